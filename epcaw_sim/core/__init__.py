@@ -1,0 +1,1 @@
+"""Private. The types and small tools that several layers share."""

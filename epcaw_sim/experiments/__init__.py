@@ -1,0 +1,1 @@
+"""Private. Episodes, evaluation, studies, statistics and reports."""

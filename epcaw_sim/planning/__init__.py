@@ -1,0 +1,1 @@
+"""Private. Plans, the planner, the navigator, and EPC-AW's stages."""

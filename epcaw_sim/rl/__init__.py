@@ -1,0 +1,1 @@
+"""Private. The faces that reinforcement-learning libraries use."""

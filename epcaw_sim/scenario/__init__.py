@@ -1,0 +1,1 @@
+"""Private. Files in, one validated Scenario out."""

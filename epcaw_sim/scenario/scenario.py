@@ -1,0 +1,59 @@
+"""A validated scenario, and the sizes and durations that follow from its map."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from epcaw_sim.core.floor import FloorPlan
+from epcaw_sim.scenario.distances import mean_trip
+from epcaw_sim.scenario.schema import Settings
+
+_PRODUCT_NAMES = (  # noqa: SIM905
+    "bolts gears lamps cables valves pumps belts fuses drills hoses "
+    "tiles locks filters hinges brushes wheels ropes nails gloves springs"
+).split()
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    name: str
+    settings: Settings
+    floor: FloorPlan
+
+    @cached_property
+    def trip(self) -> float:
+        """Steps in one trip."""
+        return self.settings.map.trip or mean_trip(self.floor)
+
+    def in_steps(self, trips: float) -> int:
+        return math.ceil(trips * self.trip)
+
+    @property
+    def steps(self) -> int:
+        return self.settings.steps or max(1000, self.in_steps(20))
+
+    @property
+    def robots(self) -> int:
+        return self.settings.robots.count
+
+    @cached_property
+    def products(self) -> tuple[str, ...]:
+        wanted = self.settings.stock.products
+        if isinstance(wanted, list):
+            return tuple(wanted)
+        count = wanted or max(20, math.ceil(1.25 * self.robots))
+        numbered = [f"product {index}" for index in range(len(_PRODUCT_NAMES), count)]
+        return tuple(_PRODUCT_NAMES[:count] + numbered)
+
+    @cached_property
+    def items(self) -> tuple[str, ...]:
+        """Each item's name. The items of one product are consecutive."""
+        each = self.settings.stock.items
+        if each == 1:
+            return self.products
+        return tuple(f"{product} #{tag + 1}" for product in self.products for tag in range(each))
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """The values of a stock fact."""
+        return (*self.floor.zone_names, "missing")

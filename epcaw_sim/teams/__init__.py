@@ -1,0 +1,1 @@
+"""Private. Teams assembled from the parts in planning."""

@@ -1,0 +1,1 @@
+"""Private. The one place where belief meets truth."""

@@ -1,0 +1,1 @@
+"""Private. The truth and its rules, compiled."""
