@@ -1,0 +1,107 @@
+"""The rules of a scenario that involve several keys, or a key and the map."""
+
+from collections.abc import Iterator, Sequence
+
+from epcaw_sim.core.errors import InputError, did_you_mean
+from epcaw_sim.core.floor import Terrain
+from epcaw_sim.scenario.scenario import Scenario
+
+MAX_ITEMS = 20_000
+MAX_BELIEF_SIZE = 100_000_000  # robots × items × places
+
+
+def check_scenario(scenario: Scenario, where: str) -> None:
+    """Raise an InputError that starts with `where` for the first rule that is broken."""
+    for rules in (_products, _sizes, _drifting_zones, _starts, _scripted_items, _scripted_orders):
+        for problem in rules(scenario):
+            raise InputError(f"{where}: {problem}")
+
+
+def _products(scenario: Scenario) -> Iterator[str]:
+    if not scenario.products:
+        yield "'stock.products' should name at least one product."
+    seen = set()
+    for name in scenario.products:
+        if not name.strip():
+            yield "'stock.products' has an empty name."
+        if name in seen:
+            yield f"'stock.products' names {name!r} twice."
+        seen.add(name)
+
+
+def _sizes(scenario: Scenario) -> Iterator[str]:
+    robots, places = scenario.robots, len(scenario.places)
+    cells = int((scenario.floor.terrain == Terrain.FLOOR).sum())
+    room = min(cells, max(2, cells // 2))
+    if robots > room:
+        yield (
+            f"'robots.count' is {robots}, but the map's {cells} plain floor cells "
+            f"have room for {room}."
+        )
+    items = len(scenario.products) * scenario.settings.stock.items
+    if items > MAX_ITEMS:
+        yield f"'stock.products' × 'stock.items' is {items:,} items; the limit is {MAX_ITEMS:,}."
+    if robots * items * places > MAX_BELIEF_SIZE:
+        yield (
+            f"{robots:,} robots × {items:,} items × {places:,} places is over the limit of "
+            f"{MAX_BELIEF_SIZE:,} probabilities. Use fewer robots, items or zones."
+        )
+
+
+def _drifting_zones(scenario: Scenario) -> Iterator[str]:
+    for name in scenario.settings.stock.zones:
+        yield from _named("stock.zones", name, "zone", scenario.floor.zone_names)
+
+
+def _starts(scenario: Scenario) -> Iterator[str]:
+    floor, starts = scenario.floor, scenario.settings.script.robots
+    if len(starts) > scenario.robots:
+        yield f"'script.robots' has {len(starts)} starts, but 'robots.count' is {scenario.robots}."
+    for index, (x, y) in enumerate(starts):
+        start = f"'script.robots[{index}]' is [{x}, {y}]"
+        if x >= floor.width or y >= floor.height:
+            yield f"{start}, off a map that is {floor.width} wide and {floor.height} high."
+        elif (terrain := Terrain(floor.terrain[y, x])) != Terrain.FLOOR:
+            yield f"{start}, which is a {terrain.name.lower()}. A robot starts on plain floor."
+        elif (x, y) in starts[:index]:
+            yield f"{start}, where robot {starts.index((x, y))} starts too."
+
+
+def _scripted_items(scenario: Scenario) -> Iterator[str]:
+    pinned = set()
+    for index, entry in enumerate(scenario.settings.script.items):
+        key = f"script.items[{index}]"
+        yield from _numbered(f"{key}.item", entry.item, "items", len(scenario.items))
+        if entry.item in pinned:
+            yield f"'{key}.item' pins item {entry.item} a second time."
+        pinned.add(entry.item)
+        yield from _named(f"{key}.record", entry.record, "zone", scenario.places)
+        yield from _named(f"{key}.place", entry.place, "zone", scenario.places)
+        for robot in entry.seen_by:
+            yield from _numbered(f"{key}.seen_by", robot, "robots", scenario.robots)
+        if entry.seen_by and entry.place == "missing":
+            yield f"'{key}.seen_by' should be empty, because nobody can see a missing item."
+
+
+def _scripted_orders(scenario: Scenario) -> Iterator[str]:
+    docks = int((scenario.floor.terrain == Terrain.DOCK).sum())
+    for index, order in enumerate(scenario.settings.script.orders):
+        key = f"script.orders[{index}]"
+        yield from _named(f"{key}.product", order.product, "product", scenario.products)
+        yield from _numbered(f"{key}.dock", order.dock, "docks", docks)
+        if order.robot is not None:
+            yield from _numbered(f"{key}.robot", order.robot, "robots", scenario.robots)
+        if order.deadline < order.step:
+            yield f"'{key}.deadline' is {order.deadline}, before the order arrives at {order.step}."
+
+
+def _named(key: str, name: str, kind: str, known: Sequence[str]) -> Iterator[str]:
+    if name not in known:
+        some = ", ".join(known[:12]) + (", ..." if len(known) > 12 else ".")
+        hint = did_you_mean(name, known) or f" Choose from: {some}"
+        yield f"{key!r} names {name!r}, but there is no such {kind}.{hint}"
+
+
+def _numbered(key: str, index: int, kind: str, count: int) -> Iterator[str]:
+    if index >= count:
+        yield f"{key!r} names {index}, but the {kind} are numbered from 0 to {count - 1}."
