@@ -3,6 +3,7 @@
 import reprlib
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path, PurePath
 from typing import Any, TypeVar, get_args
 
@@ -59,6 +60,8 @@ def read_extending(
     while True:
         table = read_toml(path)
         parent = table.pop("extends", None)
+        if parent is None and (slips := [key for key in table if _is_misspelt_extends(key)]):
+            raise InputError(f"{path}: {slips[0]!r} is not a key. Did you mean 'extends'?")
         tables.append(prepare(table, path))
         if parent is None:
             break
@@ -134,11 +137,16 @@ def validate(model_class: type[Model], data: Mapping[str, Any], where: str) -> M
     raise InputError("\n".join(lines))
 
 
-def section_of(annotation: Any) -> type[BaseModel] | None:
+def _section_of(annotation: Any) -> type[BaseModel] | None:
     """The model that a field holds, by itself or in a list."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
-    return next(filter(None, map(section_of, get_args(annotation))), None)
+    return next(filter(None, map(_section_of, get_args(annotation))), None)
+
+
+def _is_misspelt_extends(key: str) -> bool:
+    # No model has this key, so `validate` could not suggest it.
+    return bool(get_close_matches(key.casefold(), ["extends"], cutoff=0.8))
 
 
 def _merge(base: Table, top: Table) -> Table:
@@ -209,14 +217,14 @@ def _unknown_key(model_class: type[BaseModel], location: Location, given: Any) -
     section = model_class
     for part in sections:
         if isinstance(part, str) and part in section.model_fields:
-            section = section_of(section.model_fields[part].annotation) or section
+            section = _section_of(section.model_fields[part].annotation) or section
     siblings = list(section.model_fields)
     # In `robot.count` the unknown part is `robot`, but the user thinks of the whole key.
     rest = tuple(given)[:1] if isinstance(given, dict) else ()
     key = _dotted((*location, *rest))
     choices = [known for known in _keys(model_class) if known.endswith(f".{name}")]
     if did_you_mean(str(name), siblings):
-        choices = [_dotted((*sections, sibling, *rest)) for sibling in siblings]
+        choices = [_dotted((*sections, inner)) for inner in (_keys(section) if rest else siblings)]
     if not choices:
         return f"{key!r} is not a key. The keys here are: {', '.join(siblings)}."
     hint = did_you_mean(key, choices) or f" Did you mean {choices[0]!r}?"
@@ -225,7 +233,7 @@ def _unknown_key(model_class: type[BaseModel], location: Location, given: Any) -
 
 def _keys(model_class: type[BaseModel]) -> Iterator[str]:
     for name, field in model_class.model_fields.items():
-        if section := section_of(field.annotation):
+        if section := _section_of(field.annotation):
             yield from (f"{name}.{key}" for key in _keys(section))
         else:
             yield name
