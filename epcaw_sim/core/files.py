@@ -1,6 +1,10 @@
-"""Reading a text file, however its author's editor saved it."""
+"""Reading a text file, however its author's editor saved it, and writing a file whole."""
 
 import codecs
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from epcaw_sim.core.errors import InputError
@@ -51,3 +55,21 @@ def _decode(data: bytes) -> str | None:
         except UnicodeDecodeError:
             continue
     return None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only if all goes well."""
+    draft = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        draft.touch()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: can't be written ({reason}).") from None
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -13,7 +13,7 @@ from epcaw_sim.scenario.reach import connected_terrain
 from epcaw_sim.scenario.zoning import with_automatic_zones
 
 MAX_GATES = 60
-MAX_NAMED_ZONES = 1_000
+MAX_NAMED_ZONES = 100
 MAX_ZONE_NAME = 60  # characters
 
 _MAGIC = "epcaw-map"

@@ -97,6 +97,7 @@ class SkillSettings(Section):
     classes: int = Field(
         2, ge=1, le=8, description="Classes of load. A robot has a skill for each."
     )
+    recover: Period = Field(0.1, description="Trips from a slip until the robot can try again.")
     record_error: Share = Field(0.4, description=_RECORD_ERROR)
 
 

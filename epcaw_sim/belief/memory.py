@@ -1,0 +1,146 @@
+"""What a robot remembers, and how it takes in evidence that is late or that it may already hold.
+
+For each fact it keeps the latest sighting, and for each value the latest miss with the number of
+misses so far. That is enough to apply evidence once, and to work a belief out again from the
+last sighting when evidence comes late or the belief model changes.
+"""
+
+from typing import Any, NamedTuple
+
+from epcaw_sim.belief.filter import (
+    age,
+    condition,
+    forget,
+    miss_chance,
+    reweigh,
+    weigh_grips,
+    weigh_record,
+)
+from epcaw_sim.core.arrays import NONE, Array, Record
+from epcaw_sim.core.compiled import inline, inner
+from epcaw_sim.core.facts import CERTAIN, Reading
+from epcaw_sim.core.site import Site, distribution, slot
+
+
+class Memory(NamedTuple):
+    """Shapes are those of one robot."""
+
+    sightings: Array  # (facts,) SIGHTING
+    absences: Array  # (vector,) ABSENCE
+
+
+@inline
+def memory_at(memory: Memory, index: Any) -> Memory:
+    return Memory(memory.sightings[index], memory.absences[index])
+
+
+@inner
+def wipe(site: Site, memory: Memory, fact: Any) -> None:
+    sighting, entry = memory.sightings[fact], site.facts[fact]
+    sighting.value = sighting.step = NONE
+    sighting.grips = sighting.slips = 0
+    for value in range(entry.values):
+        absence = memory.absences[slot(entry, value)]
+        absence.step, absence.times = NONE, 0
+
+
+@inner
+def remember(site: Site, memory: Memory, record: Record, evidence: Record) -> int:
+    """Keep a robot's evidence. Returns how many readings in it are news: 0 if none is."""
+    sighting, reading = memory.sightings[evidence.fact], evidence.reading
+    if evidence.step <= sighting.step or evidence.step < record.since:
+        return 0
+    if reading == Reading.IS:
+        sighting.value, sighting.robot = evidence.value, evidence.robot
+        sighting.step = evidence.step
+        return 1
+    if reading == Reading.GRIPPED or reading == Reading.SLIPPED:
+        sighting.grips += reading == Reading.GRIPPED
+        sighting.slips += reading == Reading.SLIPPED
+        sighting.step = evidence.step
+        return 1
+    absence = memory.absences[slot(site.facts[evidence.fact], evidence.value)]
+    if evidence.step <= absence.step or evidence.step < record.step:
+        return 0
+    # Misses from before the last sighting or count have already had their say.
+    known = absence.times if absence.step > max(sighting.step, record.step) else 0
+    absence.step, absence.robot = evidence.step, evidence.robot
+    if reading == Reading.IS_NOT:
+        absence.times = CERTAIN
+        return CERTAIN
+    absence.times = max(known, min(CERTAIN - 1, max(known + 1, evidence.times)))
+    return max(1, absence.times - known)
+
+
+@inner
+def take_in_late(
+    site: Site,
+    probabilities: Array,
+    model: Record,
+    memory: Memory,
+    record: Record,
+    evidence: Record,
+    news: int,
+    now: int,
+) -> None:
+    """Bring a belief up to date with evidence from the radio that `remember` found to be news."""
+    fact = site.facts[evidence.fact]
+    kind, chances = site.kinds[fact.kind], distribution(probabilities, fact)
+    if evidence.reading == Reading.IS:
+        rethink(site, probabilities, model, memory, record, evidence.fact, now)
+    elif evidence.reading == Reading.IS_NOT or evidence.reading == Reading.MISSED:
+        # The miss says nothing of the chance that the value has come about since.
+        value, since = int(evidence.value), 0.0
+        for other in range(fact.values):
+            still = (1 - model.hazard[fact.kind, other]) ** (now - evidence.step)
+            since += chances[other] * (1 - still) * kind.prior[value]
+        spared = min(1.0, since / chances[value]) if chances[value] > 0 else 1.0
+        reweigh(chances, value, spared + (1 - spared) * miss_chance(model, news), 1.0)
+    else:
+        condition(site, probabilities, model, evidence)
+
+
+@inner
+def rethink(
+    site: Site,
+    probabilities: Array,
+    model: Record,
+    memory: Memory,
+    record: Record,
+    index: Any,
+    now: int,
+) -> None:
+    """Work out a belief from the last sighting, or else from the record, and all remembered since."""
+    fact, sighting = site.facts[index], memory.sightings[index]
+    kind, chances = site.kinds[fact.kind], distribution(probabilities, fact)
+    error = model.record_error[fact.kind]
+    forget(chances, kind)
+    if record.value == NONE:
+        return
+    if sighting.value != NONE:
+        step = sighting.step
+        reweigh(chances, sighting.value, 1.0, 0.0)
+    else:
+        step = record.step
+        weigh_record(chances, record.value, error)
+        _weigh_misses(chances, model, memory, fact, step)
+    while step < now:
+        then = record.step if step < record.step else now
+        for value in range(fact.values):
+            absence = memory.absences[slot(fact, value)]
+            if absence.times > 0 and step < absence.step < then:
+                then = absence.step
+        age(chances, kind, model.hazard[fact.kind], then - step)
+        step = then
+        _weigh_misses(chances, model, memory, fact, step)
+        if record.step == step:
+            weigh_record(chances, record.value, error)
+    weigh_grips(chances, site.rules.slip, sighting.grips, sighting.slips)
+
+
+@inner
+def _weigh_misses(chances: Array, model: Record, memory: Memory, fact: Record, step: int) -> None:
+    for value in range(fact.values):
+        absence = memory.absences[slot(fact, value)]
+        if absence.times > 0 and absence.step == step:
+            reweigh(chances, value, miss_chance(model, absence.times), 1.0)

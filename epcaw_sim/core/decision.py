@@ -1,0 +1,47 @@
+"""What a team decides in one step."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from numpy.typing import ArrayLike
+
+from epcaw_sim.core.plans import Plan
+
+
+@dataclass(frozen=True)
+class BeliefModel:
+    """What a robot assumes of the world. A kind that is left out keeps its present setting."""
+
+    # By kind: the chance in a step that a fact is drawn afresh; one number, or one for each value.
+    drift: Mapping[str, float | Sequence[float]] = field(default_factory=dict)
+    record_error: Mapping[str, float] = field(default_factory=dict)
+    recall: float | None = None
+
+
+@dataclass(frozen=True)
+class Vote:
+    """One sitting of a council. A table has a row for each plan and a column for each member."""
+
+    order: int
+    members: tuple[int, ...]  # those whose scores reached the first, who holds the order
+    plans: tuple[Plan, ...]
+    scores: tuple[tuple[float, ...], ...]  # as they stood at selection
+    first_scores: tuple[tuple[float, ...], ...]  # before any witness; later plans have no row
+    witnesses: tuple[tuple[int, int], ...]  # (robot, fact) of each that was heard
+    winner: int  # index into plans
+    scout: int | None = None  # a robot sent to verify the winner before it is declared
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Plans are dropped first, then declared in order, and then the robots act."""
+
+    actions: Sequence[int] | ArrayLike  # one for each robot
+    plans: Sequence[Plan] = ()
+    dropped: Sequence[int] = ()  # robots that give up their plans
+    models: Mapping[int, BeliefModel] = field(default_factory=dict)  # by robot
+    # By kind, (robots, facts, values): scored in place of the built-in beliefs.
+    beliefs: Mapping[str, ArrayLike] | None = None
+    # The rest is for people to read, and changes nothing.
+    votes: Sequence[Vote] = ()
+    rules: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by robot, when they change

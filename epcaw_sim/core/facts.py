@@ -1,0 +1,86 @@
+"""Facts, the models of how they drift, the ledger's records of them, and evidence about them."""
+
+from enum import IntEnum
+
+from epcaw_sim.core.arrays import fields
+from epcaw_sim.core.errors import InputError, did_you_mean
+
+
+class Kind(IntEnum):
+    """The kinds of fact. Stock comes first, so an item's index is that of its stock fact."""
+
+    STOCK = 0
+    GATE = 1
+    CHARGER = 2
+    WEIGHT = 3
+    SKILL = 4
+
+
+# Compiled code can't index with a member of an enum.
+STOCK, GATE, CHARGER, WEIGHT, SKILL = (kind.value for kind in Kind)
+
+KIND_NAMES = tuple(kind.name.lower() for kind in Kind)
+
+# The values of the two-valued kinds.
+OPEN = WORKING = LIGHT = 0
+SHUT = BROKEN = HEAVY = 1
+
+MAX_VALUES = 101  # 100 zones, and "missing"
+
+
+class Shortfall(IntEnum):
+    """What a plan failed on, when one of its assumptions was false."""
+
+    OUTDATED = 0
+    RESOURCES = 1
+    TIME = 2
+    PEER = 3
+
+
+class Reading(IntEnum):
+    """What a piece of evidence says of its fact and value."""
+
+    IS = 0  # certain
+    IS_NOT = 1  # certain
+    MISSED = 2  # a scan of that zone did not find the tag
+    GRIPPED = 3
+    SLIPPED = 4
+    COUNTED = 5  # the ledger's cycle count
+    RECEIVED = 6  # the ledger's receipt of an item whose facts are all new
+
+
+CERTAIN = 15  # the number of misses that stands for IS_NOT
+
+EVIDENCE = fields(
+    fact="i4",
+    value="i2",
+    reading="i1",
+    times="i1",  # of MISSED: how many misses there, in all, the holder knows of
+    robot="i2",  # who sensed it; NONE for the ledger
+    step="i4",
+)
+
+RECORD = fields(
+    value="i2",  # NONE while the item is carried or shipped
+    reserved_by="i2",
+    step="i4",  # when it was counted; negative before the episode
+    since="i4",  # when the fact came into being: evidence from before is about another item
+)
+
+# Each step, a fact with value v is drawn afresh from its kind's prior with chance hazard[kind, v].
+MODEL = fields(
+    hazard=("f8", (len(Kind), MAX_VALUES)),
+    record_error=("f8", (len(Kind),)),
+    recall="f8",
+)
+
+# What a robot remembers of each fact, and of each value of each fact.
+SIGHTING = fields(value="i2", robot="i2", step="i4", grips="i4", slips="i4")
+ABSENCE = fields(step="i4", robot="i2", times="i2")
+
+
+def kind_named(name: str) -> int:
+    if name not in KIND_NAMES:
+        hint = did_you_mean(str(name), KIND_NAMES) or f" The kinds are {', '.join(KIND_NAMES)}."
+        raise InputError(f"There is no kind of fact named {name!r}.{hint}")
+    return KIND_NAMES.index(name)

@@ -1,0 +1,26 @@
+"""What the radio carries."""
+
+from epcaw_sim.core.arrays import fields
+
+MAX_FIELDS = 20
+MAX_SENDS = 64  # messages from one robot in one step
+TOPIC_BITS = 4
+EVIDENCE_TOPIC = 0
+EVERYONE = -1
+
+# The fields of a message whose topic is evidence, in order.
+EVIDENCE_FIELDS = ("fact", "value", "reading", "times", "robot", "step")
+
+MESSAGE = fields(
+    sender="i2",
+    to="i2",  # a robot, or EVERYONE
+    topic="i2",
+    step="i4",  # when it was sent
+    fields=("i4", (MAX_FIELDS,)),
+    bits=("u1", (MAX_FIELDS,)),  # the width of each field; 0 for those not in use
+)
+
+
+def bits_for(choices: int) -> int:
+    """The width of a field that tells so many things apart."""
+    return max(1, (int(choices) - 1).bit_length())

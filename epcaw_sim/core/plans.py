@@ -1,0 +1,81 @@
+"""A plan and its assumptions, as teams declare them and as compiled code holds them."""
+
+from dataclasses import dataclass
+
+from epcaw_sim.core.arrays import NONE, Record, fields
+
+MAX_ASSUMPTIONS = 12
+_EACH = (MAX_ASSUMPTIONS,)
+
+PLAN = fields(
+    active="?",
+    planner="i4",
+    robot="i4",
+    order="i4",
+    item="i4",
+    zone="i4",
+    charger="i4",
+    duration="i4",
+    committed="i4",  # the step
+    probability="f8",
+    assumptions="i4",  # how many of the entries below are in use
+    facts=("i4", _EACH),
+    values=("i4", _EACH),
+    stated=("f8", _EACH),
+    loaded=("u1", _EACH),
+    spent=("u1", _EACH),  # the robot is past needing it
+)
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """That a fact has a value, with the probability that the plan's maker gives it."""
+
+    fact: int
+    value: int
+    probability: float
+    loaded: bool = False  # needed on the way to the dock, and not on the way to the rack
+
+
+@dataclass(frozen=True)
+class Plan:
+    """That `robot` fetches `item` from `zone` and delivers it on time, with a stated probability.
+
+    `planner` holds the order. If `robot` is another, it must be free, and the order passes to it.
+    """
+
+    planner: int
+    robot: int
+    item: int
+    zone: int
+    probability: float
+    assumptions: tuple[Assumption, ...] = ()
+    duration: int = 0  # steps that it takes with no traffic and no slip
+    charger: int = NONE  # the cell of a charger to stop at first
+
+
+def write_plan(plan: Plan, into: Record) -> None:
+    into.active = True
+    into.planner, into.robot, into.item, into.zone = plan.planner, plan.robot, plan.item, plan.zone
+    into.probability, into.duration, into.charger = plan.probability, plan.duration, plan.charger
+    count = into.assumptions = len(plan.assumptions)
+    into.facts[:count] = [assumption.fact for assumption in plan.assumptions]
+    into.values[:count] = [assumption.value for assumption in plan.assumptions]
+    into.stated[:count] = [assumption.probability for assumption in plan.assumptions]
+    into.loaded[:count] = [assumption.loaded for assumption in plan.assumptions]
+    into.spent[:] = False
+
+
+def read_plan(record: Record) -> Plan:
+    count = record.assumptions
+    columns = (record[name][:count].tolist() for name in ("facts", "values", "stated", "loaded"))
+    return Plan(
+        planner=int(record.planner),
+        robot=int(record.robot),
+        item=int(record["item"]),
+        zone=int(record.zone),
+        probability=float(record.probability),
+        assumptions=tuple(Assumption(*row[:3], bool(row[3])) for row in zip(*columns, strict=True)),
+        duration=int(record.duration),
+        charger=int(record.charger),
+    )

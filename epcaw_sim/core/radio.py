@@ -1,0 +1,120 @@
+"""A team's end of the radio."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.facts import CERTAIN, Reading
+from epcaw_sim.core.messages import (
+    EVERYONE,
+    EVIDENCE_FIELDS,
+    EVIDENCE_TOPIC,
+    MAX_FIELDS,
+    MESSAGE,
+    TOPIC_BITS,
+    bits_for,
+)
+from epcaw_sim.core.site import Site
+
+_MAX_WIDTH = 31
+
+
+class Carrier(Protocol):
+    """What carries the messages: the engine."""
+
+    @property
+    def step_count(self) -> int: ...
+    def transmit(self, messages: Array) -> Array: ...
+    def heard(self, numbers: Array) -> Array: ...
+    def allowances(self) -> Array: ...
+    def inbox(self) -> tuple[Array, Array]: ...
+
+
+class Radio:
+    """Sends at once. With no delay, receivers' beliefs have changed by the time a call returns.
+
+    Each call takes one sender or one for each message, and returns each message's number: -1 for a
+    message that its sender could not afford, which is not sent.
+    """
+
+    def __init__(self, carrier: Carrier, site: Site, robots: int) -> None:
+        self._carrier, self._site, self._robots = carrier, site, robots
+        self.delay = int(site.rules.radio_delay)
+        self._choices = np.array(
+            [
+                len(site.facts),
+                site.kinds["values"].max(),
+                Reading.SLIPPED + 1,
+                CERTAIN + 1,
+                robots,
+                site.rules.steps + 1,
+            ]
+        )
+        self._evidence_bits = [bits_for(choices) for choices in self._choices]
+
+    def share(self, sender: ArrayLike, evidence: Array, to: ArrayLike | None = None) -> Array:
+        """Send each piece of evidence as one message, to everyone unless `to` names a robot."""
+        evidence = np.atleast_1d(evidence)
+        values = np.stack([evidence[name] for name in EVIDENCE_FIELDS], axis=1)
+        if (
+            ((values < 0) | (values >= self._choices)).any()
+            or (evidence["value"] >= self._site.facts["values"][evidence["fact"]]).any()
+            or (evidence["step"] > self._carrier.step_count).any()
+        ):
+            raise InputError("That is not evidence which a robot here could have sensed by now.")
+        return self._send(sender, to, EVIDENCE_TOPIC, values, self._evidence_bits)
+
+    def tell(
+        self,
+        sender: ArrayLike,
+        topic: int,
+        fields: ArrayLike,
+        bits: Sequence[int],
+        to: ArrayLike | None = None,
+    ) -> Array:
+        """Send a message of the team's own for each row of whole numbers, each so many bits wide."""
+        values = np.atleast_2d(fields)
+        if not EVIDENCE_TOPIC < topic < 2**TOPIC_BITS:
+            raise InputError(f"A topic is a number from 1 to {2**TOPIC_BITS - 1}, not {topic}.")
+        if values.shape[1] != len(bits) or not 0 < len(bits) <= MAX_FIELDS:
+            raise InputError(f"A message has 1 to {MAX_FIELDS} fields, and a width for each.")
+        if values.dtype.kind not in "iub" or min(bits) < 1 or max(bits) > _MAX_WIDTH:
+            raise InputError(f"A field is a whole number, 1 to {_MAX_WIDTH} bits wide.")
+        if (values.astype(np.int64) >> np.array(bits)).any():
+            raise InputError(f"A field does not fit in its width of {list(bits)} bits.")
+        return self._send(sender, to, topic, values, bits)
+
+    def heard(self, numbers: Array) -> Array:
+        """(messages, robots): who has received each, up to one step after its arrival."""
+        return self._carrier.heard(numbers) & (numbers != NONE)[:, None]
+
+    def affordable(self) -> Array:
+        """(robots,): how many pieces of evidence each could send now."""
+        bits = self._site.rules.header_bits + sum(self._evidence_bits)
+        return (self._carrier.allowances() // bits).astype(np.int64)
+
+    def inbox(self, robot: int) -> Array:
+        """The messages that reached a robot during the last step, oldest first."""
+        messages, heard = self._carrier.inbox()
+        return messages[heard[:, robot]]
+
+    def _send(
+        self,
+        sender: ArrayLike,
+        to: ArrayLike | None,
+        topic: int,
+        values: Array,
+        bits: Sequence[int],
+    ) -> Array:
+        named = np.ravel(sender).tolist() + ([] if to is None else np.ravel(to).tolist())
+        if named and not 0 <= min(named) <= max(named) < self._robots:
+            raise InputError(f"Senders and receivers are robots from 0 to {self._robots - 1}.")
+        messages = np.zeros(len(values), MESSAGE)
+        messages["sender"], messages["to"] = sender, EVERYONE if to is None else to
+        messages["topic"] = topic
+        messages["fields"][:, : len(bits)], messages["bits"][:, : len(bits)] = values, bits
+        return self._carrier.transmit(messages)

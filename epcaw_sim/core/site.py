@@ -1,0 +1,136 @@
+"""A scenario as compiled code reads it: what everyone knows, and the laws that no team sees."""
+
+from typing import Any, NamedTuple
+
+from epcaw_sim.core.arrays import Array, Record, fields
+from epcaw_sim.core.compiled import inline, selector
+from epcaw_sim.core.facts import MAX_VALUES, SKILL, WEIGHT
+
+RULES = fields(
+    steps="i8",
+    width="i8",
+    height="i8",
+    zones="i8",
+    products="i8",
+    items_each="i8",
+    classes="i8",
+    trip="f8",
+    battery="i8",  # moves on a full battery
+    charge="i8",  # moves gained in a step of charging
+    sight="i8",
+    restock="i8",
+    recover="i8",  # steps from a slip to the next try
+    survey="?",
+    order_interval="f8",
+    deadline="i8",
+    slip=("f8", (8,)),  # by level of skill
+    radio_budget="f8",
+    radio_burst="f8",  # bits
+    radio_delay="i8",
+    header_bits="i8",
+    reward_shared="?",
+    reward_on_time="f8",
+    reward_late="f8",
+    reward_pick="f8",
+    reward_missed="f8",
+)
+
+CELL = fields(
+    terrain="i1",
+    zone="i1",
+    x="i2",
+    y="i2",
+    nook="i2",  # in a dead end, the moves to its mouth; 0 elsewhere
+    fact="i4",  # of the gate or charger here
+    next=("i4", (4,)),  # the drivable neighbour to the north, east, south and west
+)
+
+# A vector of probabilities holds one block for each kind, shaped (values, facts), so that a loop
+# over the facts of a kind is contiguous.
+KIND = fields(
+    first="i8",  # its first fact
+    count="i8",
+    values="i8",  # values of each fact
+    offset="i8",  # where its block starts
+    count_every="i8",
+    drifts="?",
+    shortfall="i1",
+    prior=("f8", (MAX_VALUES,)),
+)
+
+FACT = fields(kind="i1", values="i2", offset="i4", stride="i4", cell="i4")
+SHELF = fields(rack="i4", stand="i4")  # an item's rack in a zone, and a cell to pick it from
+
+PIN = fields(item="i4", record="i4", age="i4", place="i4")
+WITNESS = fields(item="i4", robot="i4")
+ORDER = fields(step="i8", product="i8", dock="i8", deadline="i8", robot="i8")
+
+
+class Site(NamedTuple):
+    """All that is public and never changes. A cell's index is y × width + x."""
+
+    rules: Record  # RULES
+    cells: Array  # (cells,) CELL
+    kinds: Array  # (kinds,) KIND
+    facts: Array  # (facts,) FACT
+    shelves: Array  # (items, zones) SHELF
+
+
+class Laws(NamedTuple):
+    """All that is hidden and never changes."""
+
+    model: Record  # MODEL: the true one
+    radio_loss: float
+    docks: Array  # (docks,) cells
+    free_cells: Array  # cells where a robot may start
+    starts: Array  # cells where the first robots do start
+    strong: Array  # (robots,) bool
+    pins: Array  # PIN
+    witnesses: Array  # WITNESS
+    orders: Array  # ORDER, by step; empty unless scripted
+
+
+@selector
+def distribution(probabilities: Array, fact: Record) -> Array:
+    """The view of one FACT's values in a vector of probabilities."""
+    return probabilities[fact.offset : fact.offset + fact.values * fact.stride : fact.stride]
+
+
+@inline
+def slot(fact: Record, value: Any) -> int:
+    """The index of one value of a FACT in a vector of probabilities."""
+    return fact.offset + value * fact.stride
+
+
+@inline
+def weight_fact(site: Site, item: Any) -> int:
+    return site.kinds[WEIGHT].first + item
+
+
+@inline
+def skill_fact(site: Site, robot: Any, item: Any) -> int:
+    """The fact of a robot's skill with the class of load that `item` belongs to."""
+    load_class = item // site.rules.items_each % site.rules.classes
+    return site.kinds[SKILL].first + robot * site.rules.classes + load_class
+
+
+@inline
+def apart(one: Record, other: Record) -> int:
+    """Moves between two CELLs if nothing stood in the way."""
+    return abs(one.x - other.x) + abs(one.y - other.y)
+
+
+def block(site: Site, probabilities: Array, kind: int) -> Array:
+    """One kind's part of vectors of probabilities, as a view shaped (..., facts, values)."""
+    entry = site.kinds[kind]
+    part = probabilities[..., entry.offset : entry.offset + entry.values * entry.count]
+    return part.reshape(*part.shape[:-1], entry.values, entry.count).swapaxes(-1, -2)
+
+
+def facts_of(site: Site, kind: int) -> slice:
+    entry = site.kinds[kind]
+    return slice(entry.first, entry.first + entry.count)
+
+
+def vector_size(site: Site) -> int:
+    return int((site.kinds["values"] * site.kinds["count"]).sum())

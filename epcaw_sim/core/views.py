@@ -1,0 +1,68 @@
+"""What a team is given."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from epcaw_sim.core.arrays import Array, Record
+from epcaw_sim.core.facts import kind_named
+from epcaw_sim.core.radio import Radio
+from epcaw_sim.core.site import Site, block, facts_of
+
+
+@dataclass(frozen=True, eq=False)
+class Briefing:
+    """What every robot knows before an episode starts."""
+
+    robots: int
+    steps: int
+    zones: tuple[str, ...]
+    products: tuple[str, ...]
+    facts: tuple[str, ...]  # each fact's name; the first are the items
+    _site: Site
+    _model: Record  # MODEL that every robot starts with
+
+
+class Knowledge(NamedTuple):
+    """The arrays behind Views, read-only, as compiled code takes them."""
+
+    robots: Array  # (robots,) ROBOT
+    plans: Array  # (robots,) PLAN
+    ledger: Array  # (facts,) RECORD
+    masks: Array  # (robots, actions)
+    beliefs: Array  # (robots, vector)
+    models: Array  # (robots,) MODEL
+    sightings: Array  # (robots, facts) SIGHTING
+    absences: Array  # (robots, vector) ABSENCE
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """What the robots know now. The arrays are read-only and live: copy what you keep.
+
+    Robots, plans and records are public. Row r of a belief, and evidence with robot r, is that
+    robot's alone until it is sent.
+    """
+
+    step: int
+    evidence: Array  # what was sensed or posted to the ledger in the last step
+    radio: Radio
+    _site: Site
+    _knowledge: Knowledge
+
+    @property
+    def robots(self) -> Array:
+        """Each robot's cell, battery, strong, outcome, load, order, product, dock and deadline."""
+        return self._knowledge.robots
+
+    @property
+    def masks(self) -> Array:
+        """(robots, actions): 1 for each action that is allowed."""
+        return self._knowledge.masks
+
+    def beliefs(self, kind: str = "stock") -> Array:
+        """(robots, facts, values)"""
+        return block(self._site, self._knowledge.beliefs, kind_named(kind))
+
+    def records(self, kind: str = "stock") -> Array:
+        """The ledger: each fact's claimed value, the step of its count, and who has reserved it."""
+        return self._knowledge.ledger[facts_of(self._site, kind_named(kind))]

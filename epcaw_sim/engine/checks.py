@@ -1,0 +1,130 @@
+"""Checks a decision in full before any of it is carried out."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array, Record
+from epcaw_sim.core.decision import BeliefModel
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.facts import kind_named
+from epcaw_sim.core.floor import Terrain
+from epcaw_sim.core.plans import MAX_ASSUMPTIONS, Plan
+from epcaw_sim.core.robots import ACTIONS
+from epcaw_sim.core.site import Site, block
+
+
+def checked_action(action: Any, robot: int) -> int:
+    whole = isinstance(action, Integral) or (
+        isinstance(action, np.ndarray) and action.shape == () and action.dtype.kind in "iu"
+    )
+    if not whole or not 0 <= action < ACTIONS:
+        raise InputError(
+            f"The action of robot_{robot} must be a whole number from 0 to {ACTIONS - 1}, "
+            f"not {action!r}."
+        )
+    return int(action)
+
+
+def checked_actions(actions: Any, robots: int) -> list[int]:
+    given = actions.tolist() if isinstance(actions, np.ndarray) else actions
+    if not isinstance(given, Sequence) or len(given) != robots:
+        raise InputError(f"A decision needs a sequence of {robots} actions, one for each robot.")
+    return [
+        action if type(action) is int and 0 <= action < ACTIONS else checked_action(action, robot)
+        for robot, action in enumerate(given)
+    ]
+
+
+def check_index(index: Any, count: int, what: str) -> None:
+    if not isinstance(index, Integral) or not 0 <= int(index) < count:
+        raise InputError(f"There is no {what} {index!r}: they run from 0 to {count - 1}.")
+
+
+def check_plans(
+    site: Site, robots: Array, ledger: Array, plans: Sequence[Plan], kept: Array, step: int
+) -> None:
+    """`kept` says which robots still have a plan once this decision's drops are made."""
+    planned = set(np.flatnonzero(kept).tolist())
+    reserved = set(robots["reserved"][kept].tolist())
+    for plan in plans:
+        _check_ranges(site, len(robots), plan)
+        holder, problem = robots[plan.planner], None
+        if planned & {plan.planner, plan.robot}:
+            problem = "that robot or its planner already has a plan"
+        elif holder.order == NONE or holder.deadline <= step:
+            problem = f"robot {plan.planner} holds no order that can still be on time"
+        elif plan.item // site.rules.items_each != holder.product:
+            problem = f"item {plan.item} is not of the order's product"
+        elif holder.load != NONE:
+            if (plan.robot, plan.item) != (plan.planner, holder.load):
+                problem = f"robot {plan.planner} must deliver the item that it carries"
+        elif plan.robot != plan.planner and robots[plan.robot].order != NONE:
+            problem = "that robot is not free"
+        elif plan.item in reserved or ledger[plan.item].value == NONE:
+            problem = f"item {plan.item} is reserved, carried or shipped"
+        if problem:
+            raise InputError(f"The plan for robot {plan.robot} can't be declared: {problem}.")
+        planned |= {plan.planner, plan.robot}
+        reserved.add(plan.item)
+
+
+def _check_ranges(site: Site, robots: int, plan: Plan) -> None:
+    check_index(plan.planner, robots, "robot")
+    check_index(plan.robot, robots, "robot")
+    check_index(plan.item, len(site.shelves), "item")
+    check_index(plan.zone, site.rules.zones, "zone")
+    check_index(plan.duration, 2**31, "duration")
+    if plan.charger != NONE:
+        check_index(plan.charger, len(site.cells), "cell")
+        if site.cells[plan.charger].terrain != Terrain.CHARGER:
+            raise InputError(f"Cell {plan.charger} is not a charger.")
+    if len(plan.assumptions) > MAX_ASSUMPTIONS:
+        raise InputError(f"A plan has at most {MAX_ASSUMPTIONS} assumptions.")
+    for assumption in plan.assumptions:
+        check_index(assumption.fact, len(site.facts), "fact")
+        check_index(assumption.value, site.facts[assumption.fact]["values"], "value")
+    _check_shares([plan.probability, *(a.probability for a in plan.assumptions)], "A plan's odds")
+
+
+def changed_model(site: Site, present: Record, change: BeliefModel) -> Record:
+    model = present.copy()
+    for name, drift in change.drift.items():
+        index = kind_named(name)
+        size = site.kinds[index]["values"]
+        if np.shape(drift) not in ((), (size,)):
+            raise InputError(f"The drift of {name} is one number, or {size}: one for each value.")
+        if not site.kinds[index].drifts and np.any(drift):
+            raise InputError(f"A fact of the kind {name} never drifts.")
+        model.hazard[index, :size] = drift
+    for name, error in change.record_error.items():
+        model.record_error[kind_named(name)] = error
+    if change.recall is not None:
+        model.recall = change.recall
+    for part in (model.hazard, model.record_error, model.recall):
+        _check_shares(part, "A belief model's numbers")
+    return model
+
+
+def stated_vectors(site: Site, built_in: Array, stated: Mapping[str, Any]) -> Array:
+    """The robots' built-in beliefs, with the kinds that they stated written over them."""
+    vectors = built_in.copy()
+    for name, given in stated.items():
+        into, chances = block(site, vectors, kind_named(name)), np.asarray(given, np.float32)
+        if chances.shape != into.shape:
+            raise InputError(
+                f"Stated {name} beliefs must be shaped {into.shape} (robots, facts, values), "
+                f"not {chances.shape}."
+            )
+        if not ((chances >= 0).all() and (abs(chances.sum(axis=-1) - 1) < 1e-3).all()):
+            raise InputError(f"Each stated {name} belief must be probabilities that sum to 1.")
+        into[...] = chances
+    return vectors
+
+
+def _check_shares(numbers: Any, what: str) -> None:
+    shares = np.asarray(numbers)
+    if not ((shares >= 0) & (shares <= 1)).all():
+        raise InputError(f"{what} must be between 0 and 1.")

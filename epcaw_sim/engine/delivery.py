@@ -1,0 +1,51 @@
+"""Hands messages that are due to their receivers, and the evidence in them to their beliefs."""
+
+from epcaw_sim.belief.memory import memory_at, take_in_late
+from epcaw_sim.belief.minds import Minds, hear
+from epcaw_sim.core.arrays import Record
+from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
+from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.tracking.posterior import note_unheard
+from epcaw_sim.tracking.state import Tracker
+from epcaw_sim.world.radio import Air, is_lost
+from epcaw_sim.world.state import World
+
+
+@inner
+def deliver_messages(
+    site: Site, laws: Laws, world: World, air: Air, minds: Minds, tracker: Tracker, evidence: Record
+) -> None:
+    """`evidence` is scratch."""
+    traffic, now = air.traffic, world.clock.step
+    while traffic.arrived < traffic.sent:
+        place = traffic.arrived % len(air.messages)
+        message = air.messages[place]
+        if message.step + site.rules.radio_delay > now:
+            return
+        informs = message.topic == EVIDENCE_TOPIC
+        if informs:
+            _unpack(message, evidence)
+        for robot in range(len(world.robots)):
+            if robot == message.sender or (message.to != EVERYONE and message.to != robot):
+                continue
+            if is_lost(laws.radio_loss, world.clock.seed, traffic.arrived, robot):
+                if informs:
+                    note_unheard(site, tracker, robot, evidence)
+                continue
+            air.heard[place, robot] = True
+            if informs:
+                record = world.ledger[evidence.fact]
+                news = hear(site, minds, robot, record, evidence, now)
+                if news > 0:
+                    belief, memory = tracker.warranted[robot], memory_at(minds.memory, robot)
+                    take_in_late(site, belief, tracker.model, memory, record, evidence, news, now)
+        traffic.arrived += 1
+
+
+@inner
+def _unpack(message: Record, evidence: Record) -> None:
+    """The fields are those of EVIDENCE_FIELDS."""
+    given = message.fields
+    evidence.fact, evidence.value, evidence.reading = given[0], given[1], given[2]
+    evidence.times, evidence.robot, evidence.step = given[3], given[4], given[5]

@@ -1,0 +1,236 @@
+"""Stage 1, generate: the best plans for an order, by one robot's belief."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.compiled import inline, inner, kernel
+from epcaw_sim.core.facts import CHARGER, GATE, LIGHT, OPEN, WORKING
+from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
+from epcaw_sim.core.site import Site, apart, slot, weight_fact
+from epcaw_sim.core.views import Knowledge
+from epcaw_sim.planning.routes import (
+    ALL_GATES,
+    UNREACHABLE,
+    Routes,
+    believed_shut,
+    field,
+    gate_bit,
+    gates_on_route,
+)
+from epcaw_sim.planning.scoring import COMPILING, chance, thrift
+
+_HOPELESS = 0.002  # no plan is worth less
+_PROMISING = 0.2  # a peer is sent only to a place at least this likely
+
+# A plan, with what ranks it and the set of gates that it passes. One not in use is not active.
+CANDIDATE = fields(
+    **{name: PLAN[name] for name in PLAN.names or ()}, thrift="f8", worth="f8", gates="i8"
+)
+
+# A robot's constraint: that it plan on an item being in a zone no more, until the next count.
+BAN = fields(zone="i4", counted="i4")
+
+
+class Desk(NamedTuple):
+    """The team's own picture of who is doing what, which includes this step's decisions so far."""
+
+    plans: Array  # (robots,) PLAN
+    free: Array  # (robots,) bool: holds no order, and may be given one
+    bans: Array  # (robots, items) BAN
+    draft: Array  # (1,) CANDIDATE scratch
+
+
+def new_desk(site: Site, robots: int) -> Desk:
+    bans = np.zeros((robots, len(site.shelves)), BAN)
+    bans["zone"] = NONE
+    return Desk(np.zeros(robots, PLAN), np.zeros(robots, np.bool_), bans, np.zeros(1, CANDIDATE))
+
+
+@kernel(COMPILING)
+def generate(
+    site: Site,
+    known: Knowledge,
+    routes: Routes,
+    desk: Desk,
+    step: int,
+    holder: int,
+    delegates: bool,
+    members: Array,
+    proposals: Array,
+) -> None:
+    """Fill each member's row of `proposals` with its plans for the holder's order, best first."""
+    order, draft = known.robots[holder], desk.draft[0]
+    draft.active, draft.planner, draft.order, draft.committed = True, holder, order.order, step
+    for column in range(len(members)):
+        thinker, best = members[column], proposals[column]
+        for rank in range(len(best)):
+            best[rank].active, best[rank].worth = False, _HOPELESS
+        first = order.product * site.rules.items_each
+        for item in range(first, first + site.rules.items_each):
+            if item == order.load:
+                draft.item, draft.zone, draft.robot = item, 0, holder
+                _try_routes(site, known, routes, draft, thinker, best)
+            elif order.load == NONE and is_available(known, desk, item):
+                _try_zones(site, known, routes, desk, item, delegates, thinker, best)
+
+
+@inner
+def is_available(known: Knowledge, desk: Desk, item: int) -> bool:
+    for robot in range(len(desk.plans)):
+        if desk.plans[robot].active and desk.plans[robot].item == item:
+            return False
+    return known.ledger[item].value != NONE
+
+
+@inner
+def _try_zones(
+    site: Site,
+    known: Knowledge,
+    routes: Routes,
+    desk: Desk,
+    item: int,
+    delegates: bool,
+    thinker: int,
+    best: Array,
+) -> None:
+    draft, ban = desk.draft[0], desk.bans[thinker, item]
+    for zone in range(site.rules.zones):
+        there = known.beliefs[thinker, slot(site.facts[item], zone)]
+        banned = ban.zone == zone and ban.counted == known.ledger[item].step
+        if banned or there <= best[-1].worth:
+            continue
+        nearest = strong = NONE
+        if delegates and there >= _PROMISING:
+            stand = site.shelves[item, zone].stand
+            nearest = nearest_free(site, known, desk, stand, False)
+            strong = nearest_free(site, known, desk, stand, True)
+        for robot in (np.int64(draft.planner), nearest, NONE if strong == nearest else strong):
+            if robot != NONE:
+                draft.item, draft.zone, draft.robot = item, zone, robot
+                _try_routes(site, known, routes, draft, thinker, best)
+
+
+@inner
+def nearest_free(site: Site, known: Knowledge, desk: Desk, cell: Any, strong_only: bool) -> int:
+    found, least = NONE, UNREACHABLE
+    for index in range(len(desk.free)):
+        robot = known.robots[index]
+        if desk.free[index] and (robot.strong or not strong_only):
+            moves = apart(site.cells[robot.cell], site.cells[cell])
+            if moves < least and robot.battery > moves:
+                found, least = index, moves
+    return found
+
+
+@inner
+def best_charger(site: Site, known: Knowledge, thinker: Any, start: Any, end: Any) -> int:
+    """The charger between two cells that a robot thinks the best bet for its detour, or NONE."""
+    chargers, found, best = site.kinds[CHARGER], NONE, 0.0
+    for fact in range(chargers.first, chargers.first + chargers.count):
+        cell = site.facts[fact].cell
+        moves = apart(site.cells[start], site.cells[cell]) + apart(
+            site.cells[cell], site.cells[end]
+        )
+        works = known.beliefs[thinker, slot(site.facts[fact], WORKING)]
+        merit = works / (moves + 0.25 * site.rules.trip)
+        if merit > best:
+            found, best = cell, merit
+    return found
+
+
+@inner
+def _try_routes(
+    site: Site, known: Knowledge, routes: Routes, draft: Record, thinker: int, best: Array
+) -> None:
+    """Try the shortest route and, if that needs a gate, one with none; each also by a charger."""
+    robot = known.robots[draft.robot]
+    time_left = known.robots[draft.planner].deadline - draft.committed
+    for barred in (believed_shut(site, known.beliefs[thinker]), ALL_GATES):
+        draft.charger, gates = NONE, 0
+        for _ in range(2):
+            moves = _lay_out(site, known, routes, draft, barred)
+            if moves == NONE:
+                break
+            gates |= draft.gates
+            draft.probability = chance(site, known, thinker, draft, time_left)
+            draft.thrift = thrift(draft.duration, time_left, draft.robot != draft.planner)
+            draft.worth = draft.probability * draft.thrift
+            _keep_if_good(draft, best)
+            if moves <= robot.battery or robot.load != NONE:
+                break
+            stand = site.shelves[draft.item, draft.zone].stand
+            draft.charger = best_charger(site, known, thinker, robot.cell, stand)
+            if draft.charger == NONE:
+                break
+        if gates == 0:
+            return
+
+
+@inner
+def _lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred: int) -> int:
+    """Fill in the draft's duration and assumptions. Returns its moves; NONE if it has no route."""
+    robot, dock = known.robots[draft.robot], np.int64(known.robots[draft.planner].dock)
+    start, stand = np.int64(robot.cell), np.int64(site.shelves[draft.item, draft.zone].stand)
+    outward = homeward = to_charger = onward = charging = 0
+    draft.assumptions = 0
+    if robot.load != NONE:
+        moves, homeward = _leg(site, routes, start, dock, barred)
+    else:
+        _assume(draft, draft.item, draft.zone, False)
+        if not robot.strong:
+            _assume(draft, weight_fact(site, draft.item), LIGHT, False)
+        if draft.charger != NONE:
+            _assume(draft, site.cells[draft.charger].fact, WORKING, False)
+            to_charger, outward = _leg(site, routes, start, np.int64(draft.charger), barred)
+            start = np.int64(draft.charger)
+        to_rack, onward = _leg(site, routes, start, stand, barred)
+        to_dock, homeward = _leg(site, routes, dock, stand, barred)
+        moves = to_charger + to_rack + to_dock
+    gates = site.kinds[GATE]
+    for fact in range(gates.first, gates.first + gates.count):
+        if (outward | onward) & gate_bit(site, fact):
+            _assume(draft, fact, OPEN, False)
+        if homeward & gate_bit(site, fact):
+            _assume(draft, fact, OPEN, True)
+    if moves >= UNREACHABLE or draft.assumptions > MAX_ASSUMPTIONS:
+        return NONE
+    unpowered = max(0, moves - robot.battery)
+    if draft.charger != NONE:
+        charging = unpowered // site.rules.charge + 1
+        unpowered = max(0, to_charger - robot.battery)
+    handling = 1 if robot.load != NONE else 2
+    draft.duration = moves + 2 * unpowered + charging + handling
+    draft.gates = outward | onward | homeward
+    return moves
+
+
+@inner
+def _leg(site: Site, routes: Routes, source: int, end: int, barred: int) -> tuple[int, int]:
+    """The moves between two cells, and the set of gates on the way."""
+    distances = routes.distances[field(site, routes, source, barred)]
+    return int(np.int64(distances[end])), gates_on_route(site, distances, end)
+
+
+@inline
+def _assume(draft: Record, fact: Any, value: Any, loaded: bool) -> None:
+    """The count runs on past the limit, which marks the draft as too intricate to use."""
+    index = min(draft.assumptions, MAX_ASSUMPTIONS - 1)
+    draft.facts[index], draft.values[index] = fact, value
+    draft.loaded[index], draft.spent[index] = loaded, False
+    draft.assumptions += 1
+
+
+@inner
+def _keep_if_good(draft: Record, best: Array) -> None:
+    """Keep the best plans in order, and of those for one item and zone only the best."""
+    leaves = len(best) - 1
+    for rank in range(len(best)):
+        if best[rank].active and best[rank].item == draft.item and best[rank].zone == draft.zone:
+            leaves = rank
+    if draft.worth > best[leaves].worth:
+        while leaves > 0 and draft.worth > best[leaves - 1].worth:
+            best[leaves] = best[leaves - 1]
+            leaves -= 1
+        best[leaves] = draft

@@ -1,0 +1,71 @@
+"""Stage 5, over time: all that a team learns of one warehouse."""
+
+import math
+
+import numpy as np
+
+from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.decision import BeliefModel
+from epcaw_sim.core.facts import KIND_NAMES, SKILL, STOCK
+from epcaw_sim.core.views import Briefing
+from epcaw_sim.planning.discrepancies import estimate, new_history
+
+NO_RULE = 2**30
+_ENOUGH = 2  # discrepancies in a zone before a robot makes a rule of them
+_TRUSTED = 0.6  # a rule has a record verified once it is less likely than this to be still right
+_CONFIDENCE_BINS = 4
+_CONFIDENCE_PRIOR = 4.0  # successes' worth of trust in the stated probability
+
+
+class Experience:
+    def __init__(self, briefing: Briefing) -> None:
+        self._briefing = briefing
+        self.history = new_history(briefing._site, briefing.robots)
+        # Plans and how they end are public, so the team keeps one tally of them.
+        self.outcomes = np.zeros((2, _CONFIDENCE_BINS))  # successes expected, and had
+        # (robots, zones): the age in steps past which that robot has that zone's records verified.
+        self.rules = np.full((briefing.robots, len(briefing.zones)), NO_RULE)
+
+    def note_outcome(self, probability: float, success: bool) -> None:
+        self.outcomes[:, _bin(probability)] += probability, success
+
+    def confidence(self, probability: float) -> float:
+        """The probability, scaled by how plans that were thought about as likely have fared."""
+        expected, had = self.outcomes[:, _bin(probability)] + _CONFIDENCE_PRIOR
+        return min(0.99, float(probability * had / expected))
+
+    def reflect(self) -> dict[int, BeliefModel]:
+        """Work the history into each robot's rules, and return the belief model that it supports."""
+        site, first = self._briefing._site, self._briefing._model
+        kinds = [kind for kind in range(len(site.kinds)) if kind != SKILL]
+        learned = {kind: estimate(site, self.history, first, kind) for kind in kinds}
+        zones = len(self._briefing.zones)
+        ages = _rounded(-math.log(_TRUSTED) / learned[STOCK][0][:, :zones])
+        self.rules = np.where(
+            self.history.discrepancies[:, STOCK, :zones] >= _ENOUGH, ages, NO_RULE
+        )
+        return {
+            robot: BeliefModel(
+                drift={KIND_NAMES[kind]: learned[kind][0][robot].tolist() for kind in kinds},
+                record_error={KIND_NAMES[kind]: float(learned[kind][1][robot]) for kind in kinds},
+            )
+            for robot in range(self._briefing.robots)
+        }
+
+    def rules_in_words(self, robot: int) -> list[str]:
+        ages = self.rules[robot]
+        return [
+            f"verify {self._briefing.zones[zone]}'s records older than {ages[zone]} steps"
+            for zone in np.argsort(ages, kind="stable")
+            if ages[zone] != NO_RULE
+        ]
+
+
+def _bin(probability: float) -> int:
+    return min(int(probability * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
+
+
+def _rounded(ages: Array) -> Array:
+    """To one significant figure, as a person would put it."""
+    unit = 10 ** np.floor(np.log10(np.maximum(ages, 1)))
+    return np.maximum(1, np.round(ages / unit) * unit).astype(np.int64)

@@ -1,0 +1,72 @@
+"""Broadcasting evidence, most surprising first, as far as the budget goes."""
+
+import math
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.compiled import kernel
+from epcaw_sim.core.facts import EVIDENCE, Reading
+from epcaw_sim.core.messages import MAX_SENDS
+from epcaw_sim.core.site import Site, slot
+from epcaw_sim.core.views import Knowledge, Views
+from epcaw_sim.planning.scoring import COMPILING
+from epcaw_sim.planning.testimony import testify
+
+_AT_ONCE = MAX_SENDS // 2  # leaves room for a council's messages
+
+
+class Gossip:
+    def __init__(self, views: Views) -> None:
+        self._before = views._knowledge.beliefs.copy()
+        self._unsent = np.zeros_like(self._before)  # the surprise of the evidence on each value
+        self._evidence = np.zeros((len(self._before), _AT_ONCE), EVIDENCE)
+
+    def broadcast(self, views: Views) -> None:
+        site, known = views._site, views._knowledge
+        room = np.minimum(views.radio.affordable(), _AT_ONCE)
+        _choose(site, known, views.evidence, self._before, self._unsent, room, self._evidence)
+        senders, places = np.nonzero(self._evidence["step"] != NONE)
+        if len(senders):
+            views.radio.share(senders, self._evidence[senders, places])
+        self._before[:] = known.beliefs
+
+
+@kernel(COMPILING)
+def _choose(
+    site: Site,
+    known: Knowledge,
+    evidence: Array,
+    before: Array,
+    unsent: Array,
+    room: Array,
+    chosen: Array,
+) -> None:
+    for index in range(len(evidence)):
+        piece = evidence[index]
+        if piece.robot != NONE and piece.reading <= Reading.MISSED:
+            entry = slot(site.facts[piece.fact], piece.value)
+            expected = before[piece.robot, entry] * 1.0
+            if piece.reading == Reading.MISSED:
+                expected *= known.models[piece.robot].recall
+            if piece.reading != Reading.IS:
+                expected = 1 - expected
+            unsent[piece.robot, entry] += 1e-9 - math.log(min(1.0, max(1e-9, expected)))
+    for robot in range(len(room)):
+        for place in range(chosen.shape[1]):
+            chosen[robot, place].step = NONE
+        count = 0
+        while count < room[robot]:
+            top = 0
+            for entry in range(unsent.shape[1]):
+                if unsent[robot, entry] > unsent[robot, top]:
+                    top = entry
+            if unsent[robot, top] == 0:
+                break
+            unsent[robot, top] = 0
+            for index in range(len(site.kinds)):
+                kind = site.kinds[index]
+                if kind.offset <= top < kind.offset + kind.count * kind.values:
+                    value, fact = divmod(top - kind.offset, kind.count)
+                    testify(site, known, robot, kind.first + fact, value, chosen[robot, count])
+            count += chosen[robot, count].step != NONE

@@ -1,0 +1,74 @@
+"""Stage 4, monitor: notice that evidence has refuted a plan, or has turned up a better lead."""
+
+from enum import IntEnum
+
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.plans import MAX_ASSUMPTIONS
+from epcaw_sim.core.site import Site, slot
+from epcaw_sim.core.views import Knowledge
+from epcaw_sim.planning.candidates import Desk
+from epcaw_sim.planning.scoring import COMPILING
+
+_REFUTED = 0.1  # an assumption is refuted below this, once it has also lost most of its standing
+_STANDING = 0.25
+LONG_SHOT = 0.3  # a plan whose item is less likely than this gives way to a new lead
+_LEAD = 0.6
+
+# What the robot believed when its plan began. It may never have shared its planner's belief.
+WATCH = fields(beliefs=("f8", (MAX_ASSUMPTIONS,)), leads=("i2", (16,)))
+
+
+class Alert(IntEnum):
+    NOTHING = 0
+    UNPLANNED = 1  # it holds an order that can still be on time, and has no plan
+    REFUTED = 2
+    NEW_LEAD = 3
+
+
+@kernel(COMPILING)
+def monitor(
+    site: Site, known: Knowledge, desk: Desk, step: int, watches: Array, alerts: Array
+) -> None:
+    """Bring the desk up to date, and say what needs each robot's attention."""
+    for index in range(len(alerts)):
+        robot, plan = known.robots[index], known.plans[index]
+        desk.plans[index], desk.free[index] = plan, robot.order == NONE
+        alerts[index] = Alert.NOTHING
+        if not plan.active:
+            if robot.order != NONE and robot.deadline > step:
+                alerts[index] = Alert.UNPLANNED
+        elif _is_refuted(site, known.beliefs[index], plan, watches[index]):
+            alerts[index] = Alert.REFUTED
+        elif robot.load == NONE and _note_leads(site, known.beliefs[index], plan, watches[index]):
+            alerts[index] = Alert.NEW_LEAD
+
+
+@inner
+def start_watch(site: Site, belief: Array, plan: Record, watch: Record) -> None:
+    for index in range(plan.assumptions):
+        watch.beliefs[index] = belief[slot(site.facts[plan.facts[index]], plan.values[index])]
+    _note_leads(site, belief, plan, watch)
+
+
+@inner
+def _is_refuted(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
+    for index in range(plan.assumptions):
+        now = belief[slot(site.facts[plan.facts[index]], plan.values[index])]
+        if not plan.spent[index] and now <= min(_REFUTED, _STANDING * watch.beliefs[index]):
+            return True
+    return False
+
+
+@inner
+def _note_leads(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
+    """Keep the likely zone of each item of the product. Is one new, with the plan a long shot?"""
+    each, new = site.rules.items_each, False
+    for tag in range(each):
+        fact, lead = site.facts[plan.item // each * each + tag], NONE
+        for zone in range(site.rules.zones):
+            if belief[slot(fact, zone)] > _LEAD:
+                lead = zone
+        new |= lead != NONE and lead != watch.leads[tag]
+        watch.leads[tag] = lead
+    return new and belief[slot(site.facts[plan.item], plan.zone)] < LONG_SHOT

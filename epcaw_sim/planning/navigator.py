@@ -1,0 +1,246 @@
+"""Stage 4, execute: turns each robot's plan, errand or idleness into this step's action."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.chance import Stream, uniform
+from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.facts import CHARGER, GATE, WORKING
+from epcaw_sim.core.reach import tag_in_reach
+from epcaw_sim.core.robots import FIRST_MOVE, INTERACT, SCAN, Action
+from epcaw_sim.core.site import Site, apart, slot
+from epcaw_sim.core.views import Knowledge
+from epcaw_sim.planning.candidates import Desk
+from epcaw_sim.planning.monitor import WATCH, start_watch
+from epcaw_sim.planning.routes import ALL_GATES, UNREACHABLE, Routes, believed_shut, field, gate_bit
+from epcaw_sim.planning.scoring import COMPILING, PACE
+from epcaw_sim.planning.traffic import Traffic, new_traffic, settle
+
+_RESCAN = 0.5  # trips after which a robot scans a zone again in passing
+_MOST_SCANS = 4  # for its item, in the zone where its plan says that it is
+_LOW, _FULL = 0.45, 0.95  # shares of a battery at which an idle robot starts and stops charging
+_NEVER = -(2**30)
+ERRAND_SCANS = 2
+
+DRIVER = fields(
+    home="i4",  # the cell where it waits
+    errand="i4",  # a cell whose zone it is to scan
+    charger="i4",  # the cell where it is to charge while idle
+    goal="i4",
+    urgency="i4",  # steps that it has spent on the way to that goal
+    scans="i4",  # for this plan or errand
+)
+
+
+class Navigator(NamedTuple):
+    drivers: Array  # (robots,) DRIVER
+    scanned: Array  # (robots, zones) the step of each robot's last scan
+    watches: Array  # (robots,) WATCH
+    traffic: Traffic
+
+
+def new_navigator(site: Site, homes: Array) -> Navigator:
+    robots = len(homes)
+    drivers = np.zeros(robots, DRIVER)
+    drivers["home"] = homes
+    drivers["errand"] = drivers["charger"] = drivers["goal"] = NONE
+    scanned = np.full((robots, site.rules.zones), _NEVER)
+    return Navigator(
+        drivers, scanned, np.zeros(robots, WATCH), new_traffic(len(site.cells), robots)
+    )
+
+
+@kernel(COMPILING)
+def drive(
+    site: Site,
+    known: Knowledge,
+    routes: Routes,
+    desk: Desk,
+    navigator: Navigator,
+    step: int,
+    seed: int,
+    actions: Array,
+) -> None:
+    movers = navigator.traffic.movers
+    for index in range(len(actions)):
+        plan, driver = desk.plans[index], navigator.drivers[index]
+        if plan.active and plan.committed == step:
+            driver.scans = 0
+            start_watch(site, known.beliefs[index], plan, navigator.watches[index])
+        goal = _goal(site, known, desk, navigator.drivers, index)
+        driver.urgency = driver.urgency + 1 if goal == driver.goal else 1
+        driver.goal = goal
+        distances = routes.distances[_field_to_goal(site, known, routes, plan, index, goal)]
+        actions[index] = _work(site, known, plan, navigator, index, distances, step)
+        busy = actions[index] != Action.WAIT
+        _rank_cells(site, known, movers[index], index, distances, busy, seed, step)
+        _set_priority(site, known.robots[index], driver, movers[index], plan.active)
+    settle(navigator.traffic)
+    for index in range(len(actions)):
+        for direction in range(4):
+            if site.cells[movers[index].cell].next[direction] == movers[index].next:
+                actions[index] = FIRST_MOVE + direction
+
+
+@inner
+def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int) -> int:
+    robot, plan, driver = known.robots[index], desk.plans[index], drivers[index]
+    if not desk.free[index]:
+        driver.errand = driver.charger = NONE
+    if robot.load != NONE:
+        return robot.dock
+    if plan.active:
+        if plan.charger != NONE and _must_charge(site, known, plan):
+            return plan.charger
+        return site.shelves[plan.item, plan.zone].stand
+    if not desk.free[index]:
+        return robot.cell
+    if driver.errand != NONE:
+        return driver.errand
+    wanted = _FULL if driver.charger != NONE else _LOW
+    driver.charger = NONE
+    if robot.battery < wanted * site.rules.battery:
+        driver.charger = _idle_charger(site, known, drivers, index)
+    return driver.home if driver.charger == NONE else driver.charger
+
+
+@inner
+def _must_charge(site: Site, known: Knowledge, plan: Record) -> bool:
+    robot, fact = known.robots[plan.robot], site.cells[plan.charger].fact
+    for index in range(plan.assumptions):
+        if plan.facts[index] == fact and not plan.spent[index]:
+            return True
+    works = known.beliefs[plan.robot, slot(site.facts[fact], WORKING)] > 0.5
+    enough = min(site.rules.battery, PACE * plan.duration)
+    return robot.cell == plan.charger and works and robot.battery < enough
+
+
+@inner
+def _idle_charger(site: Site, known: Knowledge, drivers: Array, index: int) -> int:
+    """The best bet for its distance, of the chargers that it has not just found broken."""
+    chargers, here = site.kinds[CHARGER], site.cells[known.robots[index].cell]
+    found, best = NONE, 0.0
+    for fact in range(chargers.first, chargers.first + chargers.count):
+        cell = site.facts[fact].cell
+        works = known.beliefs[index, slot(site.facts[fact], WORKING)]
+        wait = 0.25 * site.rules.trip
+        for other in range(index):
+            wait += 0.25 * site.rules.trip * (drivers[other].charger == cell)
+        merit = works / (apart(here, site.cells[cell]) + wait)
+        if merit > best:
+            found, best = cell, merit
+    return found
+
+
+@inner
+def _field_to_goal(
+    site: Site, known: Knowledge, routes: Routes, plan: Record, index: int, goal: int
+) -> int:
+    """By the plan's gates if there is such a route; else by those believed open; else by any."""
+    robot, shut = known.robots[index], believed_shut(site, known.beliefs[index])
+    unplanned = 0
+    if plan.active:
+        unplanned = ALL_GATES
+        for entry in range(plan.assumptions):
+            is_gate = site.facts[plan.facts[entry]].kind == GATE
+            if is_gate and plan.loaded[entry] == (robot.load != NONE):
+                unplanned &= ~gate_bit(site, plan.facts[entry])
+                # Until it has passed or refuted the gate, it takes its planner's word for it.
+                shut &= ALL_GATES if plan.spent[entry] else ~gate_bit(site, plan.facts[entry])
+    row = NONE
+    for barred in (unplanned | shut, shut, 0):
+        row = field(site, routes, goal, barred)
+        if _moves_left(site, routes.distances[row], robot.cell) < UNREACHABLE:
+            break
+    return row
+
+
+@inner
+def _moves_left(site: Site, distances: Array, cell: Any) -> int:
+    """A robot may stand on a gate that its field bars, so its neighbours count too."""
+    moves = int(np.int64(distances[cell]))
+    for direction in range(4):
+        there = site.cells[cell].next[direction]
+        if there != NONE:
+            moves = min(moves, int(np.int64(distances[there])) + 1)
+    return moves
+
+
+@inner
+def _work(
+    site: Site,
+    known: Knowledge,
+    plan: Record,
+    navigator: Navigator,
+    index: int,
+    distances: Array,
+    step: int,
+) -> int:
+    """INTERACT or SCAN if there is cause to, and WAIT for a robot that is free to move."""
+    robot, driver = known.robots[index], navigator.drivers[index]
+    zone, moves = site.cells[robot.cell].zone, _moves_left(site, distances, robot.cell)
+    fetching = plan.active and robot.load == NONE
+    if known.masks[index, INTERACT]:
+        item, rack_zone = tag_in_reach(site, known.ledger, robot, step, known.beliefs[index])
+        if fetching and item == plan.item == robot.reserved and rack_zone == plan.zone:
+            return INTERACT
+        charges = driver.goal == driver.charger or (fetching and driver.goal == plan.charger)
+        if moves == 0 and (robot.load != NONE or charges):
+            return INTERACT
+    if zone == NONE:
+        return Action.WAIT.value
+    if driver.errand != NONE:
+        looks = zone == site.cells[driver.errand].zone and driver.scans < ERRAND_SCANS
+    else:
+        looks = fetching and zone == plan.zone and moves > 2 and driver.scans < _MOST_SCANS
+        looks = looks and known.sightings[index, plan.item].step < plan.committed
+    spare = (plan.committed + PACE * plan.duration + 0.2 * site.rules.trip) < robot.deadline
+    if robot.load != NONE:
+        spare = step + PACE * moves + 4 < robot.deadline or step >= robot.deadline
+    due = step - navigator.scanned[index, zone] > _RESCAN * site.rules.trip
+    if looks or (due and (spare or not plan.active)):
+        driver.scans += looks
+        navigator.scanned[index, zone] = step
+        return SCAN
+    return Action.WAIT.value
+
+
+@inner
+def _rank_cells(
+    site: Site,
+    known: Knowledge,
+    mover: Record,
+    index: int,
+    distances: Array,
+    busy: bool,
+    seed: int,
+    step: int,
+) -> None:
+    """List the cells that the robot could take, nearest its goal first, and ties by lot."""
+    mover.cell = mover.cells[0] = known.robots[index].cell
+    mover.choices = 1
+    if busy:
+        return
+    turn = int(8 * uniform(seed, Stream.DETOUR, step, index))
+    for offset in range(4):
+        direction = (turn + (offset if turn < 4 else 4 - offset)) % 4
+        if known.masks[index, FIRST_MOVE + direction]:
+            cell, place = site.cells[mover.cell].next[direction], mover.choices
+            while place > 0 and distances[mover.cells[place - 1]] > distances[cell]:
+                mover.cells[place] = mover.cells[place - 1]
+                place -= 1
+            mover.cells[place] = cell
+            mover.choices += 1
+
+
+@inner
+def _set_priority(site: Site, robot: Record, driver: Record, mover: Record, planned: bool) -> None:
+    """Longest on the way goes first, plans before the rest, and leaving a dead end before all."""
+    if robot.cell == driver.goal:
+        driver.urgency = 0
+    mover.priority = driver.urgency + planned * site.rules.trip
+    depth = site.cells[robot.cell].nook
+    if site.cells[mover.cells[0]].nook < depth:
+        mover.priority += 1e7 * depth

@@ -1,0 +1,104 @@
+"""Shortest distances, in a bounded cache of one field for each source and set of barred gates."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array, fields
+from epcaw_sim.core.compiled import inline, inner
+from epcaw_sim.core.facts import GATE, OPEN
+from epcaw_sim.core.floor import Terrain
+from epcaw_sim.core.site import Site, slot
+
+UNREACHABLE = 65535
+ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each
+_SPARE_FIELDS = 96  # for the planner, beside the one that each robot drives by
+_MOST_BYTES = 128 * 2**20
+
+_KEY = fields(source="i8", barred="i8", used="i8")
+
+
+class Routes(NamedTuple):
+    distances: Array  # (fields, cells) uint16
+    keys: Array  # (fields,) _KEY
+    queue: Array  # (cells,) scratch
+    uses: Array  # (1,) look-ups so far
+
+
+def new_routes(site: Site, robots: int) -> Routes:
+    cells = len(site.cells)
+    count = min(robots + _SPARE_FIELDS, _MOST_BYTES // (2 * cells))
+    keys = np.zeros(count, _KEY)
+    keys["source"] = NONE
+    return Routes(
+        np.zeros((count, cells), np.uint16), keys, np.zeros(cells, np.int32), np.zeros(1, np.int64)
+    )
+
+
+@inline
+def gate_bit(site: Site, fact: Any) -> int:
+    return 1 << (fact - site.kinds[GATE].first)
+
+
+@inner
+def believed_shut(site: Site, belief: Array) -> int:
+    gates, barred = site.kinds[GATE], 0
+    for fact in range(gates.first, gates.first + gates.count):
+        if belief[slot(site.facts[fact], OPEN)] < 0.5:
+            barred |= gate_bit(site, fact)
+    return barred
+
+
+@inner
+def field(site: Site, routes: Routes, source: int, barred: int) -> int:
+    """The row of routes.distances that holds the moves from `source` to every cell.
+
+    The row that has gone unused the longest makes way, so a caller may hold a few at once.
+    """
+    barred &= (1 << site.kinds[GATE].count) - 1
+    routes.uses[0] += 1
+    oldest = 0
+    for row in range(len(routes.keys)):
+        key = routes.keys[row]
+        if key.source == source and key.barred == barred:
+            key.used = routes.uses[0]
+            return row
+        if key.used < routes.keys[oldest].used:
+            oldest = row
+    key = routes.keys[oldest]
+    key.source, key.barred, key.used = source, barred, routes.uses[0]
+    _flood(site, routes.distances[oldest], routes.queue, source, barred)
+    return oldest
+
+
+@inner
+def _flood(site: Site, distances: Array, queue: Array, source: int, barred: int) -> None:
+    for cell in range(len(distances)):
+        distances[cell] = UNREACHABLE
+    distances[source], queue[0], head, tail = 0, source, 0, 1
+    while head < tail:
+        here = queue[head]
+        head += 1
+        further = min(distances[here] + 1, UNREACHABLE - 1)
+        for direction in range(4):
+            there = site.cells[here].next[direction]
+            if there != NONE and distances[there] == UNREACHABLE:
+                cell = site.cells[there]
+                if cell.terrain != Terrain.GATE or not barred & gate_bit(site, cell.fact):
+                    distances[there], queue[tail] = further, there
+                    tail += 1
+
+
+@inner
+def gates_on_route(site: Site, distances: Array, cell: int) -> int:
+    """The set of gates on a shortest route from `cell` to the field's source, that one left out."""
+    gates = 0
+    while 0 < distances[cell] < UNREACHABLE - 1:
+        here = site.cells[cell]
+        if here.terrain == Terrain.GATE:
+            gates |= gate_bit(site, here.fact)
+        for direction in range(4):
+            there = here.next[direction]
+            if there != NONE and distances[there] < distances[cell]:
+                cell = there
+    return gates

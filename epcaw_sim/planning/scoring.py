@@ -1,0 +1,84 @@
+"""Stage 2, evaluate: how likely a robot thinks a plan is to succeed."""
+
+import math
+from typing import Any
+
+from epcaw_sim.core.arrays import NONE, Array, Record
+from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.facts import SKILL
+from epcaw_sim.core.site import Site, distribution, skill_fact, slot
+from epcaw_sim.core.views import Knowledge
+
+COMPILING = "the planner"
+PACE = 1.1  # steps that a move takes, with traffic and the scans on the way
+_HASTE = 0.7  # the share of its worth that a plan loses by taking all the time that is left
+_HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
+
+
+@inner
+def on_time(duration: float, time_left: int) -> float:
+    """The chance that a plan of this duration ends within the time left."""
+    if duration > time_left:
+        return 0.0
+    return 1 / (1 + math.exp((PACE * duration - time_left) / (1 + 0.04 * duration)))
+
+
+@inner
+def thrift(duration: int, time_left: int, handed_over: bool) -> float:
+    """What a plan is worth if it succeeds. A short one leaves time for another if it fails."""
+    spare = 1 - _HASTE * min(1.0, duration / time_left)
+    return spare * _HANDOVER if handed_over else spare
+
+
+@inner
+def chance(site: Site, known: Knowledge, thinker: Any, plan: Record, time_left: int) -> float:
+    """Stock × resources × time: each assumption holds now and stays so, and the robot is on time."""
+    belief, model = known.beliefs[thinker], known.models[thinker]
+    holds, slips = 1.0, 0.0
+    for index in range(plan.assumptions):
+        fact, value = site.facts[plan.facts[index]], plan.values[index]
+        stays = (1 - model.hazard[fact.kind, value]) ** (0.5 * plan.duration)
+        holds *= min(1.0, belief[slot(fact, value)]) * stays
+    if known.robots[plan.robot].load == NONE:
+        levels = distribution(belief, site.facts[skill_fact(site, plan.robot, plan.item)])
+        for level in range(site.kinds[SKILL].values):
+            slips += levels[level] * site.rules.slip[level]
+    clean = on_time(1.0 * plan.duration, time_left)
+    slipped = on_time(1.0 * plan.duration + site.rules.recover, time_left)
+    return holds * (clean + slips * (slipped - clean))
+
+
+@inner
+def record_holds(kind: Record, claimed: Any, value: Any, error: float, stays: float) -> float:
+    """The chance of a value, given a count of `claimed` and the chance of no drift since."""
+    slip = error / (kind.values - 1)
+    written = kind.prior[claimed] * (1 - error) + (1 - kind.prior[claimed]) * slip
+    then = kind.prior[value] * (1 - error if value == claimed else slip) / max(written, 1e-12)
+    return then * stays + kind.prior[value] * (1 - stays)
+
+
+@inner
+def _chance_by_ledger(site: Site, known: Knowledge, plan: Record, step: int) -> float:
+    model, time_left = known.models[plan.planner], known.robots[plan.planner].deadline - step
+    holds = on_time(1.0 * plan.duration, time_left)
+    for index in range(plan.assumptions):
+        kind, record = site.facts[plan.facts[index]].kind, known.ledger[plan.facts[index]]
+        if record.value == NONE:
+            return 0.0
+        stays = (1 - model.hazard[kind, record.value]) ** (1.0 * step - record.step)
+        error = model.record_error[kind]
+        holds *= record_holds(site.kinds[kind], record.value, plan.values[index], error, stays)
+    return holds
+
+
+@kernel(COMPILING)
+def evaluate(
+    site: Site, known: Knowledge, step: int, plans: Array, members: Array, scores: Array
+) -> None:
+    """Fill `scores`: a row a plan, a column a member, and a last column by the ledger alone."""
+    for row in range(len(plans)):
+        plan = plans[row]
+        time_left = known.robots[plan.planner].deadline - step
+        for column in range(len(members)):
+            scores[row, column] = chance(site, known, members[column], plan, time_left)
+        scores[row, len(members)] = _chance_by_ledger(site, known, plan, step)

@@ -1,0 +1,54 @@
+"""A team's memory of one warehouse, as a JSON file."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.files import MEGABYTE, read_text, replacing
+from epcaw_sim.core.views import Briefing
+from epcaw_sim.planning.experience import Experience
+
+_FORMAT, _VERSION = "epcaw-memory", 1
+_LIMIT = 256 * MEGABYTE
+
+
+def warehouse_of(briefing: Briefing) -> str:
+    """What a memory is good for: this map and these zones, with this many robots."""
+    site = briefing._site
+    outline = [briefing.robots, briefing.zones, site.kinds["values"].tolist(), site.rules.trip]
+    cells = [site.cells[name].tolist() for name in ("x", "terrain", "zone")]
+    return hashlib.sha256(json.dumps([outline, cells]).encode()).hexdigest()[:16]
+
+
+def save_experience(path: Path, briefing: Briefing, experience: Experience) -> None:
+    tables = {name: table.tolist() for name, table in _tables(experience).items()}
+    content = {"format": _FORMAT, "version": _VERSION, "warehouse": warehouse_of(briefing)}
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(content | tables, separators=(",", ":")), encoding="utf-8")
+
+
+def load_experience(path: Path, briefing: Briefing, experience: Experience) -> None:
+    text = read_text(path, _LIMIT)
+    try:
+        content = json.loads(text)
+        if content["format"] != _FORMAT:
+            raise ValueError
+        if content["version"] > _VERSION:
+            raise InputError(f"{path}: this memory is from a newer epcaw-sim. Upgrade to read it.")
+        if content["warehouse"] != warehouse_of(briefing):
+            raise InputError(f"{path}: this memory is of another map or number of robots.")
+        for name, table in _tables(experience).items():
+            table[...] = np.array(content[name], table.dtype).reshape(table.shape)
+            if not np.isfinite(table).all() or (name != "log_likelihood" and table.min() < 0):
+                raise ValueError
+    except InputError:
+        raise
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise InputError(f"{path}: this is not a team's saved memory, or it is damaged.") from None
+
+
+def _tables(experience: Experience) -> dict[str, np.ndarray]:
+    return {**experience.history._asdict(), "outcomes": experience.outcomes}

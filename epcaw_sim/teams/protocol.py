@@ -1,0 +1,52 @@
+"""What a team is, and how one is run on a simulation."""
+
+from typing import Protocol
+
+import numpy as np
+
+from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.views import Briefing, Views
+from epcaw_sim.engine.simulation import Access, Simulation
+
+
+class Team(Protocol):
+    """Maps its robots' views to a decision.
+
+    A team may also have a `name` for results, and an `access` of "posterior" or "truth", which
+    makes it a reference: its views then hold that in place of each robot's belief.
+    """
+
+    control: str
+
+    def reset(self, briefing: Briefing, seed: int) -> None:
+        """An episode is about to start. The seed is the team's own, and not the world's."""
+
+    def decide(self, views: Views) -> Decision:
+        """Called once a step."""
+
+
+def name_of(team: Team) -> str:
+    return str(getattr(team, "name", type(team).__name__))
+
+
+def access_of(team: Team) -> Access:
+    return getattr(team, "access", "own")
+
+
+def consult(team: Team, simulation: Simulation) -> Decision:
+    """The team's decision for the next step. At step 0 the team is reset first."""
+    simulation.require_running()
+    if simulation.step_count == 0:
+        control = simulation.scenario.settings.control
+        if team.control != control:
+            raise InputError(
+                f"The team {name_of(team)} needs control = {team.control!r}, "
+                f"and the scenario has {control!r}."
+            )
+        own_seed = np.random.SeedSequence(simulation.seed).generate_state(1)[0]
+        team.reset(simulation.briefing, int(own_seed))
+    decision = team.decide(simulation.views(access_of(team)))
+    if not isinstance(decision, Decision):
+        raise InputError(f"decide() must return a Decision, not {type(decision).__name__}.")
+    return decision

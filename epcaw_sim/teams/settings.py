@@ -1,0 +1,23 @@
+"""Every key of a team file."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from epcaw_sim.engine.simulation import Access
+from epcaw_sim.planning.settings import CouncilSettings, RefineSettings
+from epcaw_sim.scenario.schema import Section
+
+
+class TeamSettings(Section):
+    version: Literal[1] = Field(1, description="The version of this format.")
+    description: str = Field("", description="One line for `epcaw list`.")
+    kind: Literal["planner", "random"] = Field("planner", description="How robots choose actions.")
+    access: Access = Field(
+        "own", description="Plan from `own` beliefs or, as a reference, `posterior` or `truth`."
+    )
+    gossip: bool = Field(False, description="Broadcast evidence, most surprising first.")
+    remember: bool = Field(False, description="Keep what was learned from one episode to the next.")
+    memory: str | None = Field(None, description="A saved memory to start from.")
+    council: CouncilSettings = CouncilSettings()
+    refine: RefineSettings = RefineSettings()

@@ -1,0 +1,139 @@
+"""What the tracker keeps. None of it reaches a team, but for the plans that teams declared."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import Array, Record, fields
+from epcaw_sim.core.compiled import inline, selector
+from epcaw_sim.core.facts import MODEL, STOCK, Kind, Shortfall
+from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
+from epcaw_sim.core.site import Laws, Site, vector_size
+from epcaw_sim.core.verdicts import Cause, Explanation
+
+BINS = 10  # of confidence
+SPLIT_BINS = 20  # of stated probability, for the Brier split
+CURVE_POINTS = 50
+_EACH = (MAX_ASSUMPTIONS,)
+
+# Means over the scored facts of one kind, for one robot in one step.
+SCORE = fields(brier="f8", log_loss="f8", confidence="f8", accuracy="f8", gap="f8", facts="i8")
+
+# What was so when a plan was declared, for each of its assumptions.
+AUDIT = fields(
+    posterior=("f8", _EACH),
+    warranted=("f8", _EACH),
+    record_age=("i4", _EACH),
+    unheard=("u1", _EACH),  # a message that the planner lost spoke against it
+    any_false="?",
+    out_of_reach="?",  # the plan's own duration ran past the deadline
+    slipped="?",
+)
+
+# A Verdict, with NONE for None.
+ENDING = fields(
+    **dict.fromkeys(("step", "committed", "order", "planner", "robot", "item", "zone"), "i4"),
+    **dict.fromkeys(("success", "despite"), "?"),
+    **dict.fromkeys(("cause", "failed_on", "explanation"), "i1"),
+    **dict.fromkeys(("fact", "assumed", "actual", "record_age"), "i4"),
+    **dict.fromkeys(("probability", "stated", "posterior", "warranted"), "f8"),
+)
+
+# A robot's confident false belief about an item, and the last one that it gave up.
+SPELL = fields(place="i2", last="i2", since="i4")
+
+# Sums over the episode so far. The figures of belief are those of stock.
+TOTALS = fields(
+    steps="i8",  # that had an item to score
+    stated_steps="i8",
+    brier="f8",
+    gap="f8",
+    posterior_brier="f8",
+    wrong_records="f8",
+    guesses=("i8", (BINS,)),
+    confidence=("f8", (BINS,)),
+    correct=("i8", (BINS,)),
+    statements=("i8", (SPLIT_BINS,)),
+    statement_belief=("f8", (SPLIT_BINS,)),
+    statement_posterior=("f8", (SPLIT_BINS,)),
+    statement_gap="f8",
+    curve_steps=("i8", (CURVE_POINTS,)),
+    curve_brier=("f8", (CURVE_POINTS,)),
+    curve_gap=("f8", (CURVE_POINTS,)),
+    false_beliefs="i8",
+    false_returns="i8",
+    found_out="i8",
+    found_out_steps="i8",
+    plans=("i8", (BINS,)),
+    plan_probability=("f8", (BINS,)),
+    plan_successes=("i8", (BINS,)),
+    plan_brier="f8",
+    despite="i8",
+    causes=("i8", (len(Cause),)),
+    shortfalls=("i8", (len(Shortfall),)),
+    explanations=("i8", (len(Explanation),)),
+    endings="i8",  # in this step alone
+)
+
+SCRATCH_ROWS = 4
+
+
+class Tracker(NamedTuple):
+    """Shapes are those of one world; a batch has one more axis in front."""
+
+    model: Record  # () MODEL: what the posterior is told
+    posterior: Array  # (vector,) float64
+    warranted: Array  # (robots, vector) float32: the true model on each robot's own evidence
+    unheard: Array  # (robots, vector) the step of the latest lost evidence against each value
+    plans: Array  # (robots,) PLAN, by the robot that carries it out
+    audits: Array  # (robots,) AUDIT
+    endings: Array  # ENDING; the first totals.endings are this step's
+    scores: Array  # (robots, kinds) SCORE
+    spells: Array  # (robots, items) SPELL
+    totals: Record  # () TOTALS
+    rounded: Array  # (vector,) the posterior as float32
+    scratch: Array  # (SCRATCH_ROWS, facts) float32
+    moved: Array  # (facts,) float64 scratch
+
+
+def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
+    facts, vector = len(site.facts), vector_size(site)
+    return Tracker(
+        model=np.full(batch, laws.model, MODEL),
+        posterior=np.zeros((batch, vector)),
+        warranted=np.zeros((batch, robots, vector), np.float32),
+        unheard=np.zeros((batch, robots, vector if laws.radio_loss > 0 else 0), np.int32),
+        plans=np.zeros((batch, robots), PLAN),
+        audits=np.zeros((batch, robots), AUDIT),
+        endings=np.zeros((batch, 2 * robots), ENDING),
+        scores=np.zeros((batch, robots, len(Kind)), SCORE),
+        spells=np.zeros((batch, robots, site.kinds[STOCK]["count"]), SPELL),
+        totals=np.zeros(batch, TOTALS),
+        rounded=np.zeros((batch, vector), np.float32),
+        scratch=np.zeros((batch, SCRATCH_ROWS, facts), np.float32),
+        moved=np.zeros((batch, facts)),
+    )
+
+
+@selector
+def tracker_at(trackers: Tracker, index: int) -> Tracker:
+    return Tracker(
+        trackers.model[index],
+        trackers.posterior[index],
+        trackers.warranted[index],
+        trackers.unheard[index],
+        trackers.plans[index],
+        trackers.audits[index],
+        trackers.endings[index],
+        trackers.scores[index],
+        trackers.spells[index],
+        trackers.totals[index],
+        trackers.rounded[index],
+        trackers.scratch[index],
+        trackers.moved[index],
+    )
+
+
+@inline
+def bin_of(probability: float, bins: int) -> int:
+    return max(0, min(int(probability * bins), bins - 1))

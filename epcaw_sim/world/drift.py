@@ -1,0 +1,72 @@
+"""How facts change, and how the ledger trails behind them."""
+
+from typing import Any
+
+from epcaw_sim.core.arrays import NONE, Record
+from epcaw_sim.core.chance import Stream, below, uniform, weighted
+from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.facts import GATE, Reading
+from epcaw_sim.core.site import Laws, Site, weight_fact
+from epcaw_sim.world.state import World, report
+
+
+@inner
+def drifted(kind: Record, hazard: float, value: int, seed: Any, step: int, fact: int) -> int:
+    """A fact's value after one step of drift."""
+    if uniform(seed, Stream.DRIFT, step, fact) < hazard:
+        return weighted(kind.prior, kind.values, uniform(seed, Stream.LANDING, step, fact))
+    return value
+
+
+@inner
+def counted(size: int, error: float, value: int, seed: Any, step: int, fact: int) -> int:
+    """What a count writes down: the value, or by mistake any one of the others."""
+    if uniform(seed, Stream.MISCOUNT, step, fact) < error:
+        return (value + 1 + below(size - 1, uniform(seed, Stream.WRONG_VALUE, step, fact))) % size
+    return value
+
+
+@inner
+def drift(site: Site, laws: Laws, world: World) -> None:
+    seed, step = world.clock.seed, world.clock.step
+    for index in range(len(site.kinds)):
+        kind = site.kinds[index]
+        if not kind.drifts:
+            continue
+        for fact in range(kind.first, kind.first + kind.count):
+            value = world.truth[fact]
+            held_open = index == GATE and world.floor[site.facts[fact].cell].occupant != NONE
+            if value != NONE and not held_open:
+                hazard = laws.model.hazard[index, value]
+                world.truth[fact] = drifted(kind, hazard, value, seed, step, fact)
+
+
+@inner
+def post(site: Site, laws: Laws, world: World, fact: int, reading: Reading) -> None:
+    """Count a fact and write its record."""
+    entry, record = site.facts[fact], world.ledger[fact]
+    seed, step, error = world.clock.seed, world.clock.step, laws.model.record_error[entry.kind]
+    record.value = counted(entry.values, error, world.truth[fact], seed, step, fact)
+    record.step = step
+    report(world, NONE, fact, reading, record.value)
+
+
+@inner
+def keep_ledger(site: Site, laws: Laws, world: World) -> None:
+    """Restock the items that are due, and count the facts that are due."""
+    seed, step = world.clock.seed, world.clock.step
+    for item in range(len(world.restock_at)):
+        if world.restock_at[item] == step:
+            for fact in (item, weight_fact(site, item)):
+                kind = site.kinds[site.facts[fact].kind]
+                draw = uniform(seed, Stream.FRESH, step, fact)
+                world.truth[fact] = weighted(kind.prior, kind.values, draw)
+                world.ledger[fact].since = step
+                post(site, laws, world, fact, Reading.RECEIVED)
+    for index in range(len(site.kinds)):
+        kind = site.kinds[index]
+        if kind.count_every > 0:
+            for fact in range(kind.first, kind.first + kind.count):
+                record = world.ledger[fact]
+                if record.value != NONE and step - record.step >= kind.count_every:
+                    post(site, laws, world, fact, Reading.COUNTED)

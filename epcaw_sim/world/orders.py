@@ -1,0 +1,90 @@
+"""Orders: when they arrive, who gets them, and when they lapse."""
+
+from typing import Any
+
+from epcaw_sim.core.arrays import NONE
+from epcaw_sim.core.chance import Stream, below, uniform
+from epcaw_sim.core.compiled import inline, inner
+from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.world.state import World
+
+_NEVER = 2**40
+
+
+@inner
+def scheduled(site: Site, laws: Laws, seed: Any, order: int) -> tuple[int, int, int, int, int]:
+    """An order's arrival, product, dock, deadline and robot, from its number and the seed alone."""
+    if len(laws.orders) > 0:
+        if order >= len(laws.orders):
+            return _NEVER, NONE, NONE, _NEVER, NONE
+        given = laws.orders[order]
+        return given.step, given.product, given.dock, given.deadline, given.robot
+    arrival = int((order + uniform(seed, Stream.ARRIVAL, 0, order)) * site.rules.order_interval)
+    product = below(site.rules.products, uniform(seed, Stream.PRODUCT, 0, order))
+    dock = laws.docks[below(len(laws.docks), uniform(seed, Stream.DOCK, 0, order))]
+    return arrival, product, dock, arrival + site.rules.deadline, NONE
+
+
+@inner
+def lapse_orders(site: Site, world: World) -> None:
+    """At its deadline an order is withdrawn, unless its item is already on the way to the dock."""
+    for index in range(len(world.robots)):
+        robot = world.robots[index]
+        if robot.order != NONE and robot.deadline == world.clock.step:
+            robot.missed = robot.order
+            robot.reward += site.rules.reward_missed
+            release_item(world, index)
+            if robot.load == NONE:
+                robot.order = NONE
+
+
+@inner
+def deal_orders(site: Site, laws: Laws, world: World) -> None:
+    """The oldest waiting order goes to the free robot with the fullest battery."""
+    clock = world.clock
+    while True:
+        arrival, _, _, deadline, _ = scheduled(site, laws, clock.seed, clock.arrived)
+        if arrival > clock.step:
+            break
+        clock.arrived += 1
+        clock.orders += deadline <= site.rules.steps
+    while clock.dealt < clock.arrived:
+        _, product, dock, deadline, named = scheduled(site, laws, clock.seed, clock.dealt)
+        if deadline > clock.step:
+            chosen = _fullest_free(world) if named == NONE else named
+            if chosen == NONE or world.robots[chosen].order != NONE:
+                break
+            robot = world.robots[chosen]
+            robot.order, robot.product = clock.dealt, product
+            robot.dock, robot.deadline = dock, deadline
+        clock.dealt += 1
+
+
+@inner
+def _fullest_free(world: World) -> int:
+    count, chosen = len(world.robots), NONE
+    for turn in range(count):
+        index = (turn + world.clock.dealt) % count  # so that ties favour no robot
+        robot = world.robots[index]
+        if robot.order == NONE and (chosen == NONE or robot.battery > world.robots[chosen].battery):
+            chosen = index
+    return chosen
+
+
+@inner
+def assign(world: World, holder: int, taker: int, item: int) -> None:
+    """Pass the holder's order to the taker, who may be itself, and reserve an item for it."""
+    giver, robot = world.robots[holder], world.robots[taker]
+    order, giver.order = giver.order, NONE
+    robot.order, robot.product = order, giver.product
+    robot.dock, robot.deadline = giver.dock, giver.deadline
+    if robot.load == NONE:
+        robot.reserved, world.ledger[item].reserved_by = item, taker
+
+
+@inline
+def release_item(world: World, index: int) -> None:
+    robot = world.robots[index]
+    if robot.reserved != NONE:
+        world.ledger[robot.reserved].reserved_by = NONE
+        robot.reserved = NONE

@@ -1,0 +1,30 @@
+"""Scans and sight."""
+
+from epcaw_sim.core.arrays import NONE
+from epcaw_sim.core.chance import Stream, uniform
+from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.facts import GATE, STOCK, Reading
+from epcaw_sim.core.site import Laws, Site, apart
+from epcaw_sim.world.state import World, report
+
+
+@inner
+def scan(site: Site, laws: Laws, world: World, robot: int, zone: int) -> None:
+    """Report on every item in stock: found in this zone, or not found."""
+    items = site.kinds[STOCK].count
+    for item in range(items):
+        place = world.truth[item]
+        if place != NONE:
+            draw = uniform(world.clock.seed, Stream.SCAN, world.clock.step, robot * items + item)
+            found = place == zone and draw < laws.model.recall
+            report(world, robot, item, Reading.IS if found else Reading.MISSED, zone)
+
+
+@inner
+def see_gates(site: Site, world: World) -> None:
+    gates = site.kinds[GATE]
+    for fact in range(gates.first, gates.first + gates.count):
+        gate = site.cells[site.facts[fact].cell]
+        for robot in range(len(world.robots)):
+            if apart(gate, site.cells[world.robots[robot].cell]) <= site.rules.sight:
+                report(world, robot, fact, Reading.IS, world.truth[fact])

@@ -1,0 +1,78 @@
+"""A world at step 0."""
+
+from typing import Any
+
+from epcaw_sim.core.arrays import NONE
+from epcaw_sim.core.chance import Stream, below, uniform, weighted
+from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.facts import Reading
+from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.world.drift import counted, drifted
+from epcaw_sim.world.orders import deal_orders
+from epcaw_sim.world.sensing import scan, see_gates
+from epcaw_sim.world.state import World, report
+from epcaw_sim.world.step import clear_events
+
+_LOWEST_START = 0.4  # share of a full battery
+
+
+@inner
+def start_world(site: Site, laws: Laws, world: World, seed: Any) -> None:
+    clock = world.clock
+    clock.seed = seed
+    clock.step = clock.arrived = clock.dealt = clock.orders = clock.on_time = clock.deliveries = 0
+    clear_events(world)
+    _draw_facts(site, laws, world)
+    _place_robots(site, laws, world)
+    for index in range(len(laws.witnesses)):
+        witness = laws.witnesses[index]
+        report(world, witness.robot, witness.item, Reading.IS, world.truth[witness.item])
+    if site.rules.survey:
+        for zone in range(site.rules.zones):
+            scan(site, laws, world, zone % len(world.robots), zone)
+    see_gates(site, world)
+    deal_orders(site, laws, world)
+
+
+@inner
+def _draw_facts(site: Site, laws: Laws, world: World) -> None:
+    """Count each fact at some time before the episode, and let it drift from then on."""
+    seed = world.clock.seed
+    for fact in range(len(site.facts)):
+        index, record = site.facts[fact].kind, world.ledger[fact]
+        kind = site.kinds[index]
+        then = -below(kind.count_every, uniform(seed, Stream.AGE, 0, fact))
+        value = weighted(kind.prior, kind.values, uniform(seed, Stream.FRESH, then, fact))
+        record.value = counted(kind.values, laws.model.record_error[index], value, seed, then, fact)
+        record.step, record.since, record.reserved_by = then, then, NONE
+        for step in range(then + 1, 1):
+            value = drifted(kind, laws.model.hazard[index, value], value, seed, step, fact)
+        world.truth[fact] = value
+    for index in range(len(laws.pins)):
+        pin = laws.pins[index]
+        record = world.ledger[pin.item]
+        record.value, record.step, record.since = pin.record, -pin.age, -pin.age
+        world.truth[pin.item] = pin.place
+    for item in range(len(world.restock_at)):
+        world.restock_at[item] = NONE
+
+
+@inner
+def _place_robots(site: Site, laws: Laws, world: World) -> None:
+    seed = world.clock.seed
+    for cell in range(len(world.floor)):
+        world.floor[cell].occupant = world.floor[cell].claimant = NONE
+    for index in range(len(world.robots)):
+        robot = world.robots[index]
+        if index < len(laws.starts):
+            robot.cell, robot.battery = laws.starts[index], site.rules.battery
+        else:
+            choice = below(len(laws.free_cells), uniform(seed, Stream.START, 0, index))
+            while world.floor[laws.free_cells[choice]].occupant != NONE:
+                choice = (choice + 1) % len(laws.free_cells)
+            share = 1 - (1 - _LOWEST_START) * uniform(seed, Stream.BATTERY, 0, index)
+            robot.cell, robot.battery = laws.free_cells[choice], int(share * site.rules.battery)
+        world.floor[robot.cell].occupant = index
+        robot.strong, robot.grip_ready = laws.strong[index], 0
+        robot.load = robot.reserved = robot.order = NONE
+        robot.product = robot.dock = robot.deadline = NONE
