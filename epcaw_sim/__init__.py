@@ -1,3 +1,70 @@
-"""A warehouse whose records go stale."""
+"""A multi-agent warehouse whose records go stale: do agents know what they don't know?
+
+The names in `__all__` are the public surface, and stay as they are from release to release.
+Every subpackage is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from epcaw_sim._registration import register_with_pettingzoo
 
 __version__ = "0.1.0"
+
+# Each name's module is imported on first use, so that the command starts quickly.
+_HOMES = {
+    "parallel_env": "rl.factories",
+    "env": "rl.factories",
+    "make_team": "teams.load",
+    "Team": "teams.protocol",
+    "Briefing": "core.views",
+    "Views": "core.views",
+    "Decision": "core.decision",
+    "BeliefModel": "core.decision",
+    "Plan": "core.plans",
+    "Assumption": "core.plans",
+    "Action": "core.robots",
+    "InputError": "core.errors",
+}
+
+__all__ = [
+    "Action",
+    "Assumption",
+    "BeliefModel",
+    "Briefing",
+    "Decision",
+    "InputError",
+    "Plan",
+    "Team",
+    "Views",
+    "calibration",
+    "env",
+    "make_team",
+    "parallel_env",
+]
+
+if TYPE_CHECKING:
+    from epcaw_sim import calibration
+    from epcaw_sim.core.decision import BeliefModel, Decision
+    from epcaw_sim.core.errors import InputError
+    from epcaw_sim.core.plans import Assumption, Plan
+    from epcaw_sim.core.robots import Action
+    from epcaw_sim.core.views import Briefing, Views
+    from epcaw_sim.rl.factories import env, parallel_env
+    from epcaw_sim.teams.load import make_team
+    from epcaw_sim.teams.protocol import Team
+
+
+def __getattr__(name: str) -> Any:
+    if name == "calibration":
+        return import_module(f"{__name__}.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+register_with_pettingzoo()

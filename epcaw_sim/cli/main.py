@@ -1,0 +1,26 @@
+"""The command and its subcommands. Each imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from epcaw_sim.cli.check import check, list_shipped
+from epcaw_sim.cli.run import run
+from epcaw_sim.core.errors import InputError
+
+app = typer.Typer(
+    help="A warehouse whose records go stale: do agents know what they don't know?",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+app.command("list")(list_shipped)
+app.command()(check)
+app.command()(run)
+
+
+def main() -> None:
+    try:
+        app(prog_name="epcaw")
+    except InputError as error:
+        print(f"epcaw: {error}", file=sys.stderr)
+        sys.exit(2)

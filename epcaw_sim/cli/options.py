@@ -1,0 +1,41 @@
+"""The arguments that several subcommands share."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from epcaw_sim.engine.simulation import Simulation
+    from epcaw_sim.teams.protocol import Team
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A shipped name, a TOML file or a bare map file.")
+]
+TeamName = Annotated[
+    str,
+    typer.Option("--team", metavar="TEAM", help="A shipped name, a TOML file or module:attribute."),
+]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The episode's seed.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a key. Keys under team. go to the team."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def start_episode(
+    scenario: str, team: str, seed: int, assignments: list[str] | None
+) -> "tuple[Simulation, Team]":
+    """Check every argument, and only then reset, which may have to compile."""
+    from epcaw_sim.core.settings import parse_assignments
+    from epcaw_sim.engine.simulation import Simulation
+    from epcaw_sim.scenario.load import load_scenario
+    from epcaw_sim.teams.load import make_team, split_overrides
+
+    for_scenario, for_team = split_overrides(parse_assignments(assignments or ()))
+    simulation = Simulation(load_scenario(scenario, for_scenario))
+    players = make_team(team, for_team)
+    simulation.reset(seed)
+    return simulation, players

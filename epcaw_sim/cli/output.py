@@ -1,0 +1,43 @@
+"""How results are printed. Users' text is never read as markup."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+
+def print_rows(rows: Iterable[tuple[str, ...]], title: str | None = None) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    table = Table.grid(padding=(0, 2), pad_edge=True)
+    for row in rows:
+        table.add_row(*row)
+    if title:
+        console.print(title, style="bold")
+    console.print(table)
+
+
+def print_summary(summary: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(summary))
+        return
+    shown = {
+        key: "n/a" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+        for key, value in summary.items()
+    }
+    title = "{team} on {scenario}, seed {seed}, {steps} steps"
+    rows = {
+        "success": "{success}  ({on_time} of {orders} orders on time)",
+        "wrong records": "{wrong_records}",
+        "beliefs": "Brier {brier}, gap {gap}, ECE {ece}  ({belief_source})",
+        "plans": "{plans}, overconfidence {overconfidence}",
+        "failed plans": "{failed_epistemic} epistemic, {failed_execution} execution, "
+        "{failed_communication} communication, {failed_coordination} coordination",
+        "  failed on": "{epistemic_outdated} outdated information, "
+        "{epistemic_resources} resources, {epistemic_time} time",
+        "  due to": "{due_to_overconfidence} overconfidence, "
+        "{due_to_missing_information} missing information, {due_to_bad_luck} bad luck",
+        "radio": "{bits} bits",
+    }
+    print_rows(((name, row.format(**shown)) for name, row in rows.items()), title.format(**shown))

@@ -1,0 +1,200 @@
+"""What a robot observes, as a flat vector with named parts. It reads no hidden fact."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.facts import BROKEN, CHARGER, GATE, HEAVY, SHUT, SKILL, Reading
+from epcaw_sim.core.floor import Terrain
+from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
+from epcaw_sim.core.robots import Outcome
+from epcaw_sim.core.site import Site, slot, weight_fact
+from epcaw_sim.engine.state import State
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.world.radio import Air, air_at
+from epcaw_sim.world.state import World, world_at
+
+CHANNELS = ("wall", "rack", "dock", "charger", "gate", "robot", "wanted")
+_ROBOT, _WANTED = CHANNELS.index("robot"), CHANNELS.index("wanted")
+_MESSAGE_FIELDS = len(EVIDENCE_FIELDS)
+_MESSAGE = 3 + _MESSAGE_FIELDS  # present, sender and topic come first
+_LEAD = 4  # available, dx, dy, confidence
+_OUTCOMES, _TOPICS = len(Outcome), 2**TOPIC_BITS - 1
+
+
+class Layout(NamedTuple):
+    slices: dict[str, slice]
+    starts: Record  # where each part starts, and the three settings below
+    size: int
+
+
+def observation_layout(scenario: Scenario, site: Site) -> Layout:
+    settings, kinds = scenario.settings.observation, site.kinds
+    each, facts = int(site.rules.items_each), len(site.facts)
+    sizes = {
+        "window": len(CHANNELS) * (2 * settings.radius + 1) ** 2,
+        "position": 2,
+        "robot": 1,
+        "time": 1,
+        "battery": 1,
+        "strong": 1,
+        "loaded": 1,
+        "outcome": _OUTCOMES,
+        "has_order": 1,
+        "product": 1,
+        "time_left": 1,
+        "to_dock": 2,
+        "records": facts,
+        "record_ages": facts,
+        "evidence_readings": facts,
+        "evidence_values": facts,
+        "messages": _MESSAGE * settings.messages,
+        "belief_stock": each * len(scenario.places),
+        "belief_leads": each * _LEAD,
+        "belief_heavy": each,
+        "belief_shut": int(kinds[GATE]["count"]),
+        "belief_broken": int(kinds[CHARGER]["count"]),
+        "belief_skill": int(site.rules.classes * kinds[SKILL]["values"]),
+    }
+    ends = np.cumsum(list(sizes.values())).tolist()
+    slices = {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
+    starts = np.zeros(1, fields(**dict.fromkeys((*sizes, "radius", "heard", "horizon"), "i8")))[0]
+    for name, part in slices.items():
+        starts[name] = part.start
+    oldest = max([kinds["count_every"].max(), *(pin.age for pin in scenario.settings.script.items)])
+    starts.radius, starts.heard = settings.radius, settings.messages
+    starts.horizon = scenario.steps + oldest
+    return Layout(slices, starts, ends[-1])
+
+
+@kernel("the observations")
+def observe(site: Site, state: State, at: Record, observations: Array) -> None:
+    """Fill `observations`, (batch, robots, size) and all zero, laid out by Layout.starts."""
+    for index in range(len(observations)):
+        world, air = world_at(state.world, index), air_at(state.air, index)
+        rows = observations[index]
+        _ledger(site, world, at, rows)
+        _evidence(site, world, at, rows)
+        for robot in range(len(rows)):
+            _window(site, world, at, robot, rows[robot])
+            _self_and_order(site, world, at, robot, rows[robot])
+            _messages(air, at, robot, rows[robot])
+            _belief(site, world, at, robot, state.minds.beliefs[index, robot], rows[robot])
+
+
+@inner
+def _window(site: Site, world: World, at: Record, index: int, row: Array) -> None:
+    robot, rules, side = world.robots[index], site.rules, 2 * at.radius + 1
+    here, area = site.cells[robot.cell], side * side
+    fetching, first = robot.order != NONE and robot.load == NONE, robot.product * rules.items_each
+    for down in range(side):
+        for across in range(side):
+            x, y = here.x + across - at.radius, here.y + down - at.radius
+            entry, cell = at.window + down * side + across, y * rules.width + x
+            if not (0 <= x < rules.width and 0 <= y < rules.height):
+                row[entry] = 1
+                continue
+            seen = site.cells[cell]
+            if seen.terrain != Terrain.FLOOR:
+                row[entry + (seen.terrain - Terrain.WALL.value) * area] = 1
+            if world.floor[cell].occupant != NONE and cell != robot.cell:
+                row[entry + _ROBOT * area] = 1
+            if robot.load != NONE and cell == robot.dock:
+                row[entry + _WANTED * area] = 1
+            elif fetching and seen.terrain == Terrain.RACK:
+                for item in range(first, first + rules.items_each):
+                    in_stock = world.ledger[item].value != NONE
+                    if in_stock and site.shelves[item, seen.zone].rack == cell:
+                        row[entry + _WANTED * area] = 1
+
+
+@inner
+def _self_and_order(site: Site, world: World, at: Record, index: int, row: Array) -> None:
+    robot, rules, step = world.robots[index], site.rules, world.clock.step
+    here = site.cells[robot.cell]
+    row[at.position], row[at.position + 1] = here.x / rules.width, here.y / rules.height
+    row[at.robot], row[at.time] = index / len(world.robots), step / rules.steps
+    row[at.battery] = robot.battery / rules.battery
+    row[at.strong], row[at.loaded] = robot.strong, robot.load != NONE
+    row[at.outcome + robot.outcome] = 1
+    if robot.order != NONE:
+        dock = site.cells[robot.dock]
+        row[at.has_order], row[at.product] = 1, (robot.product + 1) / rules.products
+        row[at.time_left] = max(-1.0, min(1.0, (robot.deadline - step) / rules.deadline))
+        row[at.to_dock] = (dock.x - here.x) / rules.width
+        row[at.to_dock + 1] = (dock.y - here.y) / rules.height
+
+
+@inner
+def _ledger(site: Site, world: World, at: Record, rows: Array) -> None:
+    facts = len(site.facts)
+    for fact in range(facts):
+        record = world.ledger[fact]
+        rows[0, at.records + fact] = (record.value + 1) / site.facts[fact].values
+        rows[0, at.record_ages + fact] = (world.clock.step - record.step) / at.horizon
+    written = rows[0, at.records : at.record_ages + facts]
+    for robot in range(1, len(rows)):
+        copy = rows[robot, at.records :]
+        for entry in range(len(written)):
+            copy[entry] = written[entry]
+
+
+@inner
+def _evidence(site: Site, world: World, at: Record, rows: Array) -> None:
+    """A find outranks a miss, for the survey at step 0 gives a robot several readings of a fact."""
+    for index in range(world.clock.evidence):
+        piece = world.evidence[index]
+        if piece.robot != NONE:
+            row, reading = rows[piece.robot], (piece.reading + 1) / (Reading.SLIPPED.value + 1)
+            if row[at.evidence_readings + piece.fact] == 0 or piece.reading == Reading.IS:
+                row[at.evidence_readings + piece.fact] = reading
+                values = site.facts[piece.fact].values
+                row[at.evidence_values + piece.fact] = (piece.value + 1) / values
+
+
+@inner
+def _messages(air: Air, at: Record, robot: int, row: Array) -> None:
+    shown = 0
+    for number in range(air.traffic.inbox_from, air.traffic.inbox_to):
+        place = number % len(air.messages)
+        if shown < at.heard and air.heard[place, robot]:
+            message, entry = air.messages[place], at.messages + shown * _MESSAGE
+            row[entry], row[entry + 1] = 1, message.sender / len(air.transmitters)
+            row[entry + 2] = message.topic / _TOPICS
+            for field in range(_MESSAGE_FIELDS):
+                row[entry + 3 + field] = message.fields[field] / 2.0 ** message.bits[field]
+            shown += 1
+
+
+@inner
+def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row: Array) -> None:
+    robot, rules, skills = world.robots[index], site.rules, site.kinds[SKILL]
+    here, places = site.cells[robot.cell], rules.zones + 1
+    for tag in range(rules.items_each if robot.order != NONE else 0):
+        item = robot.product * rules.items_each + tag
+        if world.ledger[item].value == NONE:
+            continue
+        fact, likeliest, lead = site.facts[item], 0, at.belief_leads + tag * _LEAD
+        for place in range(places):
+            chance = belief[slot(fact, place)]
+            row[at.belief_stock + tag * places + place] = min(1.0, chance)
+            if place < rules.zones and chance > belief[slot(fact, likeliest)]:
+                likeliest = place
+        rack = site.cells[site.shelves[item, likeliest].rack]
+        row[lead] = world.ledger[item].reserved_by == NONE or item == robot.reserved
+        row[lead + 1] = (rack.x - here.x) / rules.width
+        row[lead + 2] = (rack.y - here.y) / rules.height
+        row[lead + 3] = min(1.0, belief[slot(fact, likeliest)])
+        weight = site.facts[weight_fact(site, item)]
+        row[at.belief_heavy + tag] = min(1.0, belief[slot(weight, HEAVY)])
+    for kind, value, start in ((GATE, SHUT, at.belief_shut), (CHARGER, BROKEN, at.belief_broken)):
+        for entry in range(site.kinds[kind].count):
+            fact = site.facts[site.kinds[kind].first + entry]
+            row[start + entry] = min(1.0, belief[slot(fact, value)])
+    for load_class in range(rules.classes):
+        fact = site.facts[skills.first + index * rules.classes + load_class]
+        for level in range(skills.values):
+            entry = at.belief_skill + load_class * skills.values + level
+            row[entry] = min(1.0, belief[slot(fact, level)])

@@ -1,0 +1,32 @@
+"""The functions that make environments."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from epcaw_sim.rl.aec import WarehouseAECEnv
+from epcaw_sim.rl.parallel import WarehouseEnv
+
+
+def parallel_env(
+    scenario: str | Path = "logistics",
+    render_mode: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    max_cycles: int | None = None,
+) -> WarehouseEnv:
+    """A PettingZoo parallel environment for a shipped scenario, a TOML file or a bare map.
+
+    `overrides` maps dotted keys to values, such as `{"robots.count": 16}`. `max_cycles` is
+    PettingZoo's name for the key `steps`.
+    """
+    return WarehouseEnv(scenario, render_mode, overrides, max_cycles)
+
+
+def env(
+    scenario: str | Path = "logistics",
+    render_mode: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    max_cycles: int | None = None,
+) -> WarehouseAECEnv:
+    """The same as `parallel_env`, in PettingZoo's agent-environment-cycle form."""
+    return WarehouseAECEnv(parallel_env(scenario, render_mode, overrides, max_cycles))
