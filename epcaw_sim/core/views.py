@@ -1,5 +1,6 @@
 """What a team is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -48,6 +49,7 @@ class Views:
     radio: Radio
     _site: Site
     _knowledge: Knowledge
+    _observe: Callable[[], list[dict[str, Array]]]
 
     @property
     def robots(self) -> Array:
@@ -58,6 +60,10 @@ class Views:
     def masks(self) -> Array:
         """(robots, actions): 1 for each action that is allowed."""
         return self._knowledge.masks
+
+    def observations(self) -> list[dict[str, Array]]:
+        """Each robot's observation, as the PettingZoo environment gives it."""
+        return self._observe()
 
     def beliefs(self, kind: str = "stock") -> Array:
         """(robots, facts, values)"""

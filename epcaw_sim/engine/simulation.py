@@ -20,6 +20,7 @@ from epcaw_sim.engine.checks import (
     checked_actions,
     stated_vectors,
 )
+from epcaw_sim.engine.observation import observation_layout, observe
 from epcaw_sim.engine.state import new_state
 from epcaw_sim.engine.step import reset, step, transmit
 from epcaw_sim.scenario.kinds import describe_kinds
@@ -39,6 +40,7 @@ class Simulation:
         self.site = build_site(scenario)
         self.laws = build_laws(scenario, self.site)
         self.model = assumed_model(scenario, self.site)
+        self.layout = observation_layout(scenario, self.site)
         self.state = new_state(self.site, self.laws, scenario.robots, batch=1)
         self.seed: int | None = None
         self.step_count = 0
@@ -127,7 +129,17 @@ class Simulation:
             beliefs = np.tile(shared, (self.scenario.robots, 1))
             knowledge = knowledge._replace(beliefs=read_only(beliefs))
         evidence = world.evidence[0, : world.clock["evidence"][0]].copy()
-        return Views(self.step_count, evidence, self._radio, self.briefing._site, knowledge)
+        site = self.briefing._site
+        return Views(self.step_count, evidence, self._radio, site, knowledge, self.observations)
+
+    def observations(self) -> list[dict[str, Array]]:
+        """New arrays every time, so that they are safe to keep."""
+        vectors = np.zeros((1, self.scenario.robots, self.layout.size), np.float32)
+        observe(self.site, self.state, self.layout.starts, vectors)
+        return [
+            {"observation": vector, "action_mask": mask}
+            for vector, mask in zip(vectors[0], self.state.world.masks[0].copy(), strict=True)
+        ]
 
     def truth(self, kind: str) -> Array:
         self.require_started()

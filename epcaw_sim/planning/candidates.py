@@ -26,7 +26,11 @@ _PROMISING = 0.2  # a peer is sent only to a place at least this likely
 
 # A plan, with what ranks it and the set of gates that it passes. One not in use is not active.
 CANDIDATE = fields(
-    **{name: PLAN[name] for name in PLAN.names or ()}, thrift="f8", worth="f8", gates="i8"
+    **{name: PLAN[name] for name in PLAN.names or ()},
+    thrift="f8",
+    worth="f8",
+    gates="i8",
+    refuted="?",
 )
 
 # A robot's constraint: that it plan on an item being in a zone no more, until the next count.

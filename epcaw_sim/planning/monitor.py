@@ -8,10 +8,11 @@ from epcaw_sim.core.plans import MAX_ASSUMPTIONS
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.views import Knowledge
 from epcaw_sim.planning.candidates import Desk
-from epcaw_sim.planning.scoring import COMPILING
+from epcaw_sim.planning.scoring import COMPILING, REFUTED
 
-_REFUTED = 0.1  # an assumption is refuted below this, once it has also lost most of its standing
-_STANDING = 0.25
+_STANDING = (
+    0.25  # an assumption that was always unlikely must also fall to this share of what it was
+)
 LONG_SHOT = 0.3  # a plan whose item is less likely than this gives way to a new lead
 _LEAD = 0.6
 
@@ -55,7 +56,7 @@ def start_watch(site: Site, belief: Array, plan: Record, watch: Record) -> None:
 def _is_refuted(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
     for index in range(plan.assumptions):
         now = belief[slot(site.facts[plan.facts[index]], plan.values[index])]
-        if not plan.spent[index] and now <= min(_REFUTED, _STANDING * watch.beliefs[index]):
+        if not plan.spent[index] and now <= min(REFUTED, _STANDING * watch.beliefs[index]):
             return True
     return False
 

@@ -10,6 +10,7 @@ from epcaw_sim.core.site import Site, distribution, skill_fact, slot
 from epcaw_sim.core.views import Knowledge
 
 COMPILING = "the planner"
+REFUTED = 0.1  # evidence that takes an assumption below this has refuted it
 PACE = 1.1  # steps that a move takes, with traffic and the scans on the way
 _HASTE = 0.7  # the share of its worth that a plan loses by taking all the time that is left
 _HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
@@ -71,14 +72,31 @@ def _chance_by_ledger(site: Site, known: Knowledge, plan: Record, step: int) -> 
     return holds
 
 
+@inner
+def _just_refuted(site: Site, known: Knowledge, plan: Record, step: int) -> bool:
+    """Does its planner hold evidence, no older than an order lasts, that refutes an assumption?"""
+    robot = plan.planner
+    for index in range(plan.assumptions):
+        fact, value = plan.facts[index], plan.values[index]
+        entry, sighting = slot(site.facts[fact], value), known.sightings[robot, fact]
+        against = max(known.absences[robot, entry].step, sighting.step)
+        if known.beliefs[robot, entry] < REFUTED and against >= max(0, step - site.rules.deadline):
+            return True
+    return False
+
+
 @kernel(COMPILING)
 def evaluate(
     site: Site, known: Knowledge, step: int, plans: Array, members: Array, scores: Array
 ) -> None:
-    """Fill `scores`: a row a plan, a column a member, and a last column by the ledger alone."""
+    """Fill `scores`: a row a plan, a column a member, and a last column by the ledger alone.
+
+    Also marks the plans that their planner's own recent evidence refutes.
+    """
     for row in range(len(plans)):
         plan = plans[row]
         time_left = known.robots[plan.planner].deadline - step
         for column in range(len(members)):
             scores[row, column] = chance(site, known, members[column], plan, time_left)
+        plan.refuted = _just_refuted(site, known, plan, step)
         scores[row, len(members)] = _chance_by_ledger(site, known, plan, step)

@@ -15,7 +15,7 @@ class Ballot:
 
     scores: Array  # (plans, members) chances of success; the chair's are the first column
     by_ledger: Array  # (plans,) chance of success by the ledger alone
-    thrift: Array  # (plans,) from 0 to 1: what success by this plan is worth
+    thrift: Array  # (plans,) from 0 to 1: what success by this plan is worth; 0 rules it out
     mean_weight: float
 
 
@@ -60,7 +60,7 @@ def select(rule: Rule, ballot: Ballot, floor: float) -> int:
     Without a floor the most consistent plan would be a hopeless one, since all agree on it.
     """
     worth = mean(ballot)
-    plausible = np.flatnonzero(worth >= floor * worth.max())
+    plausible = np.flatnonzero((worth >= floor * worth.max()) & (ballot.thrift > 0))
     shortlist = Ballot(
         ballot.scores[plausible],
         ballot.by_ledger[plausible],

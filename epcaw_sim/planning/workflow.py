@@ -68,7 +68,10 @@ class Workflow:
     def _select(self, sitting: Sitting) -> int:
         scores, slate = sitting.scores, sitting.slate
         slate["probability"] = scores.mean(axis=1)
-        ballot = Ballot(scores, sitting.by_ledger, slate["thrift"], self.council.mean_weight)
+        # No vote sends a robot back to where it has just looked, unless it has looked everywhere.
+        vetoed = slate["refuted"] & (scores[:, 0] < scores[:, 0].max())
+        thrift = np.where(vetoed, 0.0, slate["thrift"])
+        ballot = Ballot(scores, sitting.by_ledger, thrift, self.council.mean_weight)
         return select(self.rule, ballot, self.council.floor)
 
     def _stated(self, plan: Record) -> Plan:

@@ -15,7 +15,6 @@ from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.engine.checks import checked_actions
-from epcaw_sim.engine.observation import observation_layout, observe
 from epcaw_sim.engine.simulation import MAX_SEED, Simulation
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
@@ -50,17 +49,16 @@ class WarehouseEnv(ParallelEnv):
         length = {} if max_cycles is None else {"steps": max_cycles}
         loaded = load_scenario(scenario, {**(overrides or {}), **length})
         self._simulation = Simulation(loaded)
-        self._layout = observation_layout(loaded, self._simulation.site)
         self._seeds = np.random.default_rng()
         self._staged: Decision | None = None  # a team's, for the next step
         self._team = "policy"
         self.render_mode, self.max_cycles = render_mode, loaded.steps
         self.possible_agents = [f"robot_{index}" for index in range(loaded.robots)]
         self.agents: list[str] = []
-        self.observation_slices = dict(self._layout.slices)
+        self.observation_slices = dict(self._simulation.layout.slices)
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(-1, 1, (self._layout.size,), np.float32),
+                observation=spaces.Box(-1, 1, (self._simulation.layout.size,), np.float32),
                 action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
             )
             for agent in self.possible_agents
@@ -148,14 +146,7 @@ class WarehouseEnv(ParallelEnv):
         raise InputError(f"Every agent needs an action, and there is none for {missing}.")
 
     def _observations(self) -> Observations:
-        simulation, layout = self._simulation, self._layout
-        vectors = np.zeros((1, len(self.possible_agents), layout.size), np.float32)
-        observe(simulation.site, simulation.state, layout.starts, vectors)
-        masks = simulation.state.world.masks[0].copy()
-        return {
-            agent: {"observation": vector, "action_mask": mask}
-            for agent, vector, mask in zip(self.possible_agents, vectors[0], masks, strict=True)
-        }
+        return dict(zip(self.possible_agents, self._simulation.observations(), strict=True))
 
     def _infos(self) -> Infos:
         scores = self._simulation.state.tracker.scores[0, :, STOCK].tolist()
