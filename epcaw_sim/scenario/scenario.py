@@ -10,7 +10,8 @@ from epcaw_sim.scenario.schema import Settings
 
 _PRODUCT_NAMES = (  # noqa: SIM905
     "bolts gears lamps cables valves pumps belts fuses drills hoses "
-    "tiles locks filters hinges brushes wheels ropes nails gloves springs"
+    "tiles locks filters hinges brushes wheels ropes nails gloves springs "
+    "clamps saws taps pipes bulbs seals hooks chains"
 ).split()
 
 
@@ -41,7 +42,7 @@ class Scenario:
         wanted = self.settings.stock.products
         if isinstance(wanted, list):
             return tuple(wanted)
-        count = wanted or max(20, math.ceil(1.25 * self.robots))
+        count = wanted or max(len(_PRODUCT_NAMES), math.ceil(1.75 * self.robots))
         numbered = [f"product {index}" for index in range(len(_PRODUCT_NAMES), count)]
         return tuple(_PRODUCT_NAMES[:count] + numbered)
 

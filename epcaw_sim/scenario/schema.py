@@ -44,11 +44,11 @@ class RobotSettings(Section):
 
 class StockSettings(Section):
     products: Annotated[int, Field(ge=1, le=10_000)] | list[str] | None = Field(
-        None, description="How many products, or their names. Unset: 20, or 1.25 a robot if more."
+        None, description="How many products, or their names. Unset: 28, or 1.75 a robot if more."
     )
-    items: int = Field(3, ge=1, le=16, description="Tagged items of each product.")
+    items: int = Field(2, ge=1, le=16, description="Tagged items of each product.")
     drift: float = Field(1.0, ge=0, le=1000, description="Multiplies every zone's rate of drift.")
-    stay: Trips = Field(12.0, description="Mean trips until an item in a calm zone is moved.")
+    stay: Trips = Field(17.0, description="Mean trips until an item in a calm zone is moved.")
     busy_share: Share = Field(0.4, description="Share of the zones that are busy.")
     busy_factor: float = Field(
         4.0, ge=0, le=1000, description="How many times faster a busy zone drifts."
@@ -57,7 +57,7 @@ class StockSettings(Section):
         {}, description="For a zone by name, how many times faster than a calm zone it drifts."
     )
     missing: float = Field(0.03, ge=0, lt=1, description="Chance that a moved item goes missing.")
-    record_error: Share = Field(0.05, description=_RECORD_ERROR)
+    record_error: Share = Field(0.15, description=_RECORD_ERROR)
     count_every: Period = Field(24.0, description=_COUNT_EVERY)
     restock: Period = Field(0.3, description="Trips until a delivered item is restocked.")
     survey: bool = Field(
@@ -71,7 +71,7 @@ class WeightSettings(Section):
 
 
 class GateSettings(Section):
-    shut: Share = Field(0.3, description="Share of the time that a gate is shut.")
+    shut: Share = Field(0.4, description="Share of the time that a gate is shut.")
     stay: Trips = Field(6.0, description=_STAY)
     record_error: Share = Field(0.05, description=_RECORD_ERROR)
     count_every: Period = Field(24.0, description=_COUNT_EVERY)
@@ -102,8 +102,8 @@ class SkillSettings(Section):
 
 
 class OrderSettings(Section):
-    rate: float = Field(0.5, gt=0, le=20, description="Orders for each robot in a trip.")
-    deadline: Trips = Field(1.8, description="Trips from an order's arrival to its deadline.")
+    rate: float = Field(0.35, gt=0, le=20, description="Orders for each robot in a trip.")
+    deadline: Trips = Field(1.15, description="Trips from an order's arrival to its deadline.")
 
 
 class RadioSettings(Section):
