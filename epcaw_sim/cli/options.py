@@ -1,5 +1,6 @@
 """The arguments that several subcommands share."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -21,6 +22,9 @@ Assignments = Annotated[
     typer.Option(
         "--set", metavar="KEY=VALUE", help="Change a key. Keys under team. go to the team."
     ),
+]
+LogFile = Annotated[
+    Path | None, typer.Option("--log", metavar="FILE", help="Write a log, as gzipped JSON Lines.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

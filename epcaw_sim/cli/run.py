@@ -1,7 +1,16 @@
 """`epcaw run`"""
 
-from epcaw_sim.cli.options import AsJson, Assignments, ScenarioName, Seed, TeamName, start_episode
+from epcaw_sim.cli.options import (
+    AsJson,
+    Assignments,
+    LogFile,
+    ScenarioName,
+    Seed,
+    TeamName,
+    start_episode,
+)
 from epcaw_sim.cli.output import print_summary
+from epcaw_sim.core.files import check_writable
 
 
 def run(
@@ -9,13 +18,20 @@ def run(
     team: TeamName = "epcaw",
     seed: Seed = 0,
     assignments: Assignments = None,
+    log: LogFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Run one episode and print its summary."""
+    from epcaw_sim.replay.writer import run_logged
     from epcaw_sim.teams.episode import play
     from epcaw_sim.teams.protocol import name_of
 
+    if log is not None:
+        check_writable(log)
     simulation, players = start_episode(scenario, team, seed, assignments)
-    for _ in play(simulation, players):
-        pass
+    if log is not None:
+        run_logged(simulation, players, log)
+    else:
+        for _ in play(simulation, players):
+            pass
     print_summary(simulation.summary(name_of(players)), as_json)

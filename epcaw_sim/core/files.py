@@ -60,16 +60,28 @@ def _decode(data: bytes) -> str | None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which takes the place of `path` only if all goes well."""
-    draft = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
-    try:
-        if path.is_dir():
-            raise IsADirectoryError(errno.EISDIR, "it is a folder")
-        draft.touch()
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: can't be written ({reason}).") from None
+    draft = _new_draft(path)
     try:
         yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now, and change nothing, if `replacing` would refuse later."""
+    _new_draft(path).unlink()
+
+
+def _new_draft(path: Path) -> Path:
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        if path.exists() and not path.is_file():
+            raise OSError(errno.EINVAL, "it is not an ordinary file")
+        draft = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
+        draft.touch()
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path}: can't be written ({reason}).") from None
+    return draft

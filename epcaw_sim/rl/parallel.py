@@ -16,6 +16,7 @@ from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.engine.checks import checked_actions
 from epcaw_sim.engine.simulation import MAX_SEED, Simulation
+from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.protocol import Team, consult, name_of
@@ -52,6 +53,7 @@ class WarehouseEnv(ParallelEnv):
         self._seeds = np.random.default_rng()
         self._staged: Decision | None = None  # a team's, for the next step
         self._team = "policy"
+        self._watchers = Watchers(render_mode)  # an empty list unless drawn or recorded
         self.render_mode, self.max_cycles = render_mode, loaded.steps
         self.possible_agents = [f"robot_{index}" for index in range(loaded.robots)]
         self.agents: list[str] = []
@@ -81,6 +83,7 @@ class WarehouseEnv(ParallelEnv):
         if seed is not None:
             self._seeds = np.random.default_rng(seed)
         self.agents, self._staged, self._team = list(self.possible_agents), None, "policy"
+        self._watchers.start(self._simulation)
         return self._observations(), self._infos()
 
     def step(
@@ -90,7 +93,10 @@ class WarehouseEnv(ParallelEnv):
         simulation.require_running()
         chosen = self._in_order(actions)
         staged = self._staged
-        simulation.step(Decision(chosen) if staged is None else replace(staged, actions=chosen))
+        decision = Decision(chosen) if staged is None else replace(staged, actions=chosen)
+        simulation.step(decision)
+        for watcher in self._watchers:
+            watcher.note(decision, self._team)
         self._staged, done = None, simulation.done
         if done:
             self.agents = []
@@ -129,6 +135,14 @@ class WarehouseEnv(ParallelEnv):
     def state(self) -> Array:
         self._simulation.require_started()
         return _state_of(self._simulation)
+
+    def render(self) -> Array | str | None:
+        """A window for "human", an array shaped (height, width, 3), or text for "ansi"."""
+        self._simulation.require_started()
+        return self._watchers.render()
+
+    def close(self) -> None:
+        self._watchers.close()
 
     def _in_order(self, actions: Mapping[str, Any]) -> list[Any]:
         if not isinstance(actions, Mapping):

@@ -1,0 +1,84 @@
+"""What happens in an episode, as small typed records.
+
+An event's step is that of the first frame to show it.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from epcaw_sim.core.decision import Vote
+from epcaw_sim.core.plans import Plan
+from epcaw_sim.core.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class OrderDealt:
+    step: int
+    robot: int
+    order: int
+    product: int
+    deadline: int
+
+
+@dataclass(frozen=True)
+class DeadlineMissed:
+    step: int
+    robot: int
+    order: int
+
+
+@dataclass(frozen=True)
+class ItemHandled:
+    """A robot tried to pick an item, or delivered it."""
+
+    step: int
+    robot: int
+    item: int
+    outcome: str  # an Outcome, in lower case
+
+
+@dataclass(frozen=True)
+class CouncilVoted:
+    step: int
+    vote: Vote
+
+
+@dataclass(frozen=True)
+class PlanDeclared:
+    step: int
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class PlanEnded:
+    step: int
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class RulesLearned:
+    step: int
+    robot: int
+    rules: tuple[str, ...]  # all that it now holds
+
+
+Event: TypeAlias = (
+    OrderDealt
+    | DeadlineMissed
+    | ItemHandled
+    | CouncilVoted
+    | PlanDeclared
+    | PlanEnded
+    | RulesLearned
+)
+
+# By the name that a log gives them.
+EVENT_TYPES: dict[str, type[Event]] = {
+    "order": OrderDealt,
+    "missed": DeadlineMissed,
+    "handled": ItemHandled,
+    "vote": CouncilVoted,
+    "plan": PlanDeclared,
+    "verdict": PlanEnded,
+    "rules": RulesLearned,
+}
