@@ -15,6 +15,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "parallel_env": "rl.factories",
     "env": "rl.factories",
+    "evaluate": "experiments.evaluate",
     "make_team": "teams.load",
     "Team": "teams.protocol",
     "Briefing": "core.views",
@@ -39,6 +40,7 @@ __all__ = [
     "Views",
     "calibration",
     "env",
+    "evaluate",
     "make_team",
     "parallel_env",
 ]
@@ -50,6 +52,7 @@ if TYPE_CHECKING:
     from epcaw_sim.core.plans import Assumption, Plan
     from epcaw_sim.core.robots import Action
     from epcaw_sim.core.views import Briefing, Views
+    from epcaw_sim.experiments.evaluate import evaluate
     from epcaw_sim.rl.factories import env, parallel_env
     from epcaw_sim.teams.load import make_team
     from epcaw_sim.teams.protocol import Team

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from epcaw_sim.cli.check import check, list_shipped
+from epcaw_sim.cli.evaluate import evaluate
 from epcaw_sim.cli.run import run
 from epcaw_sim.core.errors import InputError
 
@@ -16,6 +17,7 @@ app = typer.Typer(
 app.command("list")(list_shipped)
 app.command()(check)
 app.command()(run)
+app.command("eval")(evaluate)
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 """From a name, a file or `module:attribute` to a team."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,8 @@ from epcaw_sim.core.shipped import shipped
 from epcaw_sim.planning.selection import RULES, Rule
 from epcaw_sim.teams.importing import is_reference, resolve
 from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.protocol import Team
+from epcaw_sim.teams.policies import PolicyTeam
+from epcaw_sim.teams.protocol import Team, name_of
 from epcaw_sim.teams.random import RandomTeam
 from epcaw_sim.teams.settings import TeamSettings
 
@@ -28,16 +32,31 @@ def make_team(team: str | Path = "epcaw", overrides: Mapping[str, Any] | None = 
     """A shipped team by name, a team's TOML file, or `module:attribute`.
 
     `overrides` maps a team file's dotted keys to values, such as `{"council.size": 3}`. A class or
-    function named by `module:attribute` is called with them as keyword arguments.
+    function named by `module:attribute` is called with them as keyword arguments. It may give a
+    team, or a policy for one robot.
     """
     if isinstance(team, str) and is_reference(team):
-        return _users_team(team, dict(overrides or {}))
+        return users_team(resolve(team), team, dict(overrides or {}))
     path = team if isinstance(team, Path) else _find(team, Path())
     data = apply_overrides(read_extending(path, _find, _checked_and_anchored), overrides)
     settings = validate(TeamSettings, data, "team overrides")
     if settings.kind == "random":
         return RandomTeam(path.stem)
     return PlannerTeam(path.stem, settings, _rule(settings.council.selection))
+
+
+def users_team(code: Any, reference: str, arguments: Table) -> Team:
+    """A new team from a user's team or policy: a class, a function that makes one, or an object."""
+    make = _maker(code, reference, arguments)
+    made = make()
+    is_policy = hasattr(made, "act") and not hasattr(made, "decide")
+    for needed in ("reset",) if is_policy else ("decide", "reset", "control"):
+        if not hasattr(made, needed):
+            raise InputError(
+                f"{reference} has no `{needed}`. A team has `control`, `reset` and `decide`; "
+                "a policy for one robot has `reset` and `act`."
+            )
+    return PolicyTeam(name_of(made), made, make) if is_policy else made
 
 
 def shipped_teams() -> dict[str, str]:
@@ -81,13 +100,23 @@ def _rule(name: str) -> Rule:
     return RULES[name]
 
 
-def _users_team(reference: str, arguments: Table) -> Team:
-    team = resolve(reference)
-    if isinstance(team, type) or (callable(team) and not hasattr(team, "decide")):
-        team = team(**arguments)
-    elif arguments:
-        raise InputError(f"{reference} is already a team, so it takes no team.* keys.")
-    for needed in ("control", "reset", "decide"):
-        if not hasattr(team, needed):
-            raise InputError(f"{reference} is not a team: it has no `{needed}`.")
-    return team
+def _maker(code: Any, reference: str, arguments: Table) -> Callable[[], Any]:
+    """Each call gives a new team or policy. One that is already made is copied."""
+    if isinstance(code, type) or (callable(code) and not {"decide", "act"} & set(dir(code))):
+        try:
+            inspect.signature(code).bind(**arguments)
+        except TypeError as error:
+            raise InputError(f"{reference} doesn't suit the team.* keys given: {error}.") from None
+        except ValueError:
+            pass  # A compiled callable may have no signature to check.
+        return partial(code, **arguments)
+    if arguments:
+        raise InputError(f"{reference} is already made, so it takes no team.* keys.")
+    return partial(_copy, code, reference)
+
+
+def _copy(made: Any, reference: str) -> Any:
+    try:
+        return deepcopy(made)
+    except TypeError as error:
+        raise InputError(f"{reference} can't be copied ({error}). Name its class.") from None

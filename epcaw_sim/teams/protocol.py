@@ -34,16 +34,19 @@ def access_of(team: Team) -> Access:
     return getattr(team, "access", "own")
 
 
+def require_control(team: Team, control: str) -> None:
+    if team.control != control:
+        raise InputError(
+            f"The team {name_of(team)} needs control = {team.control!r}, "
+            f"and the scenario has {control!r}."
+        )
+
+
 def consult(team: Team, simulation: Simulation) -> Decision:
     """The team's decision for the next step. At step 0 the team is reset first."""
     simulation.require_running()
     if simulation.step_count == 0:
-        control = simulation.scenario.settings.control
-        if team.control != control:
-            raise InputError(
-                f"The team {name_of(team)} needs control = {team.control!r}, "
-                f"and the scenario has {control!r}."
-            )
+        require_control(team, simulation.scenario.settings.control)
         own_seed = np.random.SeedSequence(simulation.seed).generate_state(1)[0]
         team.reset(simulation.briefing, int(own_seed))
     decision = team.decide(simulation.views(access_of(team)))

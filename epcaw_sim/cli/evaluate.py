@@ -1,0 +1,106 @@
+"""`epcaw eval`"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from epcaw_sim.cli.options import Assignments
+from epcaw_sim.core.errors import InputError
+
+if TYPE_CHECKING:
+    from epcaw_sim.experiments.conduct import Evaluation
+
+
+class KeptLogs(StrEnum):
+    none = "none"
+    worst = "worst"
+    all = "all"
+
+
+Out = Annotated[
+    Path, typer.Option("--out", metavar="DIR", help="The folder for results. A rerun resumes.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", metavar="N", help="Processes. By default, one for each core."),
+]
+Cluster = Annotated[
+    str | None, typer.Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run on.")
+]
+
+
+def evaluate(
+    teams: Annotated[
+        str, typer.Option(metavar="A,B", help="Teams or policies. Gains are over the first.")
+    ],
+    episodes: Annotated[int, typer.Option(metavar="N", help="For each team in each setting.")],
+    out: Out,
+    scenarios: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SCENARIO]...", help="Names or files. By default, logistics."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="FIRST", help="The first episode's seed.")] = 1000,
+    assignments: Assignments = None,
+    vary: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=V1,V2", help="Try each value of a key.")
+    ] = None,
+    sequence: Annotated[
+        int,
+        typer.Option(metavar="N", help="Episodes that a team plays in a row, and may learn from."),
+    ] = 1,
+    logs: Annotated[KeptLogs, typer.Option(help="Which episodes' logs to keep.")] = KeptLogs.none,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Compare teams on the same seeds, and write a report."""
+    import epcaw_sim
+    from epcaw_sim.core.settings import parse_assignments
+
+    evaluation = epcaw_sim.evaluate(
+        scenarios or "logistics",
+        teams=[name.strip() for name in teams.split(",")],
+        episodes=episodes,
+        out=out,
+        seed=seed,
+        overrides=parse_assignments(assignments or ()),
+        vary=_parse_varied(vary or []),
+        sequence=sequence,
+        logs=logs.value,
+        jobs=jobs,
+        cluster=cluster,
+    )
+    conclude(evaluation)
+
+
+def conclude(evaluation: "Evaluation") -> None:
+    print(evaluation)
+    print(f"The report is {evaluation.report}", file=sys.stderr)
+    if failures := evaluation.failures:
+        print(
+            f"{failures[0].traceback}epcaw: failures: {len(failures):,}. The first: {failures[0]}\n"
+            "The report lists them, and running the same command tries them again.",
+            file=sys.stderr,
+        )
+        raise typer.Exit(1)
+
+
+def _parse_varied(texts: list[str]) -> dict[str, list[Any]]:
+    """The values are a TOML array's, so they may be lists; bare words are split at commas."""
+    from epcaw_sim.core.settings import parse_assignments
+
+    def parse(value: str) -> Any:
+        return parse_assignments([f"value={value}"])["value"]
+
+    varied = {}
+    for text in texts:
+        key, _, values = (part.strip() for part in text.partition("="))
+        if not key or not values:
+            raise InputError(f"{text!r} should be KEY=V1,V2, such as stock.drift=0,1,4.")
+        if key in varied:
+            raise InputError(f"{key} is varied twice. Give all its values at once.")
+        whole = parse(f"[{values}]")
+        varied[key] = whole if isinstance(whole, list) else [parse(v) for v in values.split(",")]
+    return varied

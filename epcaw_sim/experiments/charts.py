@@ -1,0 +1,57 @@
+"""Figures as plain data. The same numbers are drawn and saved as CSV."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from epcaw_sim.experiments.statistics import Estimate
+
+Kind = Literal["intervals", "stacks", "lines", "curves", "reliability", "scatter"]
+
+
+class Point(NamedTuple):
+    x: float | str  # a word is a category
+    y: Estimate
+    count: int | None = None  # of the statements behind it
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: Sequence[Point]
+    reference: bool = False
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    series: Sequence[Series]
+    y_label: str = ""  # if the panels measure different things
+    zero: bool = False  # draw the line of no difference
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`intervals` and `stacks` lie on their side: x is a category, listed down the page."""
+
+    name: str  # of its files
+    title: str
+    caption: str
+    kind: Kind
+    x_label: str
+    y_label: str
+    panels: Sequence[Panel]
+    footnote: str = ""  # is drawn in the figure, so that the PDF carries it too
+
+    @property
+    def empty(self) -> bool:
+        return all(math.isnan(row["value"]) for row in self.rows())
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for panel in self.panels:
+            for series in panel.series:
+                for point in series.points:
+                    where = {"panel": panel.title, "series": series.name}
+                    axes = {"x_label": self.x_label, "y_label": panel.y_label or self.y_label}
+                    yield where | axes | {"x": point.x, **point.y._asdict(), "count": point.count}

@@ -1,0 +1,111 @@
+"""The tables that compare teams."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from epcaw_sim.experiments import metrics
+from epcaw_sim.experiments.design import Cell
+from epcaw_sim.experiments.metrics import LEARNED, SUCCESS, Metric
+from epcaw_sim.experiments.results import Result, Results, labels
+from epcaw_sim.experiments.tables import Table
+
+
+def resampling(results: Results) -> str:
+    """The sentence that says what an interval means here."""
+    length = max(result.cell.sequence for result in results)
+    unit = "episodes" if length == 1 else f"sequences of {length} episodes"
+    return f"Brackets hold 95% intervals over whole {unit}."
+
+
+def success_table(results: Results, others: Sequence[Metric] = (), title: str = "Success") -> Table:
+    """Success and its paired gain; `others` are added without their intervals."""
+    rows = [
+        [
+            *(result.cell.setting, result.name, str(result.sample.episodes)),
+            SUCCESS.text(SUCCESS.of(result.sample)),
+            gain_text(SUCCESS, result, results.baseline(result)),
+            *(metric.text(metric.of(result.sample), interval=False) for metric in others),
+        ]
+        for result in results
+    ]
+    header = ["Scenario", "Team", "Episodes", SUCCESS.label, "Gain (points)"]
+    note = f"A gain is over the scenario's first team, on the same seeds. {resampling(results)}"
+    return Table(title, [*header, *(metric.label for metric in others)], rows, note, text_columns=2)
+
+
+def metric_table(title: str, results: Results, shown: Sequence[Metric], note: str = "") -> Table:
+    rows = [
+        [result.cell.setting, result.name, *(m.text(m.of(result.sample)) for m in shown)]
+        for result in results
+    ]
+    header = ["Scenario", "Team", *(m.label[0].upper() + m.label[1:] for m in shown)]
+    return Table(title, header, rows, f"{note} {resampling(results)}".strip(), text_columns=2)
+
+
+def means_table(results: Results) -> Table:
+    rows = []
+    for group in results.by("variant").values():
+        means, spoke = group[0].cell.recipe.means, any(s.total("bits")[0] for s in group.samples)
+        scored = " and ".join(dict.fromkeys(result.belief_source for result in group))
+        rows.append(
+            [
+                group[0].name,
+                means.navigator,
+                "used" if spoke else "unused",
+                means.plans_from,
+                scored,
+            ]
+        )
+    note = "A reference knows what no real team could. " * any(
+        result.reference for result in results
+    )
+    header = ["Team", "Navigator", "Radio", "Decides from", "Beliefs scored"]
+    return Table("What each team had", header, rows, note.strip(), text_columns=len(header))
+
+
+def learning_table(results: Results) -> Table:
+    """Each team against the first: early in its sequences, late in them, and throughout."""
+    length = results[0].cell.sequence
+    quarter = max(1, length // 4)
+    stretches = [(1, quarter), (length - quarter + 1, length), (1, length)]
+    rows = []
+    for result in results:
+        baseline = results.baseline(result)
+        for first, last in stretches:
+            ours, theirs = (r.sample.at(slice(first - 1, last)) for r in (result, baseline))
+            figures = [
+                metric.text(metric.of(ours), interval=False)
+                if result is baseline
+                else metric.text(metric.gain([ours], [theirs]), signed=True)
+                for metric in LEARNED
+            ]
+            stretch = f"{first} to {last}" if first < last else str(first)
+            rows.append([result.cell.setting, result.name, stretch, *figures])
+    header = ["Scenario", "Team", "Episodes", *(metric.label for metric in LEARNED)]
+    note = (
+        "A scenario's first team has its values, and the others their differences from it on the "
+        f"same seeds. {resampling(results)}"
+    )
+    return Table("Over a sequence", header, rows, note, text_columns=3)
+
+
+def gain_text(metric: Metric, result: Result, baseline: Result) -> str:
+    if result is baseline:
+        return "baseline"
+    return metric.text(metric.gain([result.sample], [baseline.sample]), signed=True)
+
+
+def estimates(results: Results, cells: Sequence[Cell]) -> Iterator[dict[str, Any]]:
+    """The rows of summary.csv: every metric of every cell, and its paired difference."""
+    for result in results:
+        which, baseline = labels(result.cell, cells), results.baseline(result)
+        for metric in metrics.ALL:
+            gain = metric.gain([result.sample], [baseline.sample])
+            yield {
+                **which,
+                "episodes": result.sample.episodes,
+                "metric": metric.key,
+                **metric.of(result.sample)._asdict(),
+                "baseline": baseline.cell.variant,
+                **dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)),
+            }

@@ -1,0 +1,216 @@
+"""From what was asked for to the cells of an experiment, each checked before anything runs."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from epcaw_sim.core.errors import InputError, did_you_mean
+from epcaw_sim.core.settings import Table
+from epcaw_sim.engine.simulation import MAX_SEED, Simulation
+from epcaw_sim.experiments.recipes import Entrant, Recipe, digest, recipe_for
+from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.load import TEAM_PREFIX, split_overrides
+from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.protocol import name_of, require_control
+
+FIRST_SEED = 1000  # the shipped teams were tuned on lower ones
+MAX_EPISODES = 1_000_000
+MAX_CELLS = 2_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every team on every scenario with every combination of the varied keys."""
+
+    scenarios: Sequence[str | Path]
+    teams: Sequence[Any]  # each an Entrant, or an Entrant's source
+    episodes: int
+    seed: int = FIRST_SEED
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    sequence: int = 1  # episodes that one team object plays in a row
+    part: str = ""  # of a study
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One team in one setting of one scenario."""
+
+    part: str
+    scenario: str
+    team: str
+    varied: Table  # this cell's value of each varied key that bears on it
+    seeds: range
+    sequence: int
+    world: str  # the scenario as JSON, which refers to no file
+    recipe: Recipe
+
+    @cached_property
+    def setting(self) -> str:
+        """The scenario with its varied keys. Teams are compared within a setting."""
+        return label(self.scenario, {k: v for k, v in self.varied.items() if not is_team_key(k)})
+
+    @cached_property
+    def variant(self) -> str:
+        """The team with its varied keys."""
+        keys = {
+            key.rpartition(TEAM_PREFIX)[2]: v for key, v in self.varied.items() if is_team_key(key)
+        }
+        return label(self.team, keys)
+
+    @property
+    def title(self) -> str:
+        return f"{self.variant} on {self.setting}"
+
+    @cached_property
+    def units(self) -> tuple[range, ...]:
+        """The seeds of each unit of work. A team known to forget needs no sequence played whole."""
+        size = 1 if self.recipe.remembers is False else self.sequence
+        return tuple(self.seeds[at : at + size] for at in range(0, len(self.seeds), size))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Cells that share one have the same row for a seed, so it is played only once."""
+        size = len(self.units[0])
+        return digest([self.world, self.recipe.fingerprint, size, self.seeds[0] % size])
+
+
+def cells_of(grids: Sequence[Grid]) -> list[Cell]:
+    cells = [cell for grid in grids for cell in _cells(grid)]
+    seen = set()
+    for cell in cells:
+        if (cell.part, cell.title) in seen:
+            raise InputError(f"{cell.title} is asked for twice.")
+        seen.add((cell.part, cell.title))
+    return cells
+
+
+def is_team_key(key: str) -> bool:
+    """`team.KEY` goes to every team, and `NAME:team.KEY` to one."""
+    return key.rpartition(":")[2].startswith(TEAM_PREFIX)
+
+
+def label(name: str, keys: Table) -> str:
+    values = ", ".join(f"{key}={value_text(value)}" for key, value in keys.items())
+    return f"{name} ({values})" if keys else name
+
+
+def value_text(value: Any) -> str:
+    """As `--set` reads it."""
+    return str(value) if isinstance(value, str | Path) else toml_text(value)
+
+
+def toml_text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{json.dumps(k)}={toml_text(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(toml_text, value)) + "]"
+    return json.dumps(value, default=str, ensure_ascii=False)
+
+
+def _cells(grid: Grid) -> Iterator[Cell]:
+    _check(grid)
+    entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in grid.teams]
+    known_as = [entrant.name or source_text(entrant.source) for entrant in entrants]
+    for key in (*grid.overrides, *grid.vary):
+        owner = key.rpartition(":")[0]
+        if owner and is_team_key(key) and owner not in known_as:
+            raise InputError(
+                f"{key}: no team is given as {owner!r}.{did_you_mean(owner, known_as)}"
+            )
+    variants = [
+        (entrant, varied, recipe_for(entrant.source, _team_keys(grid, entrant, name, varied)))
+        for entrant, name in zip(entrants, known_as, strict=True)
+        for varied in _combinations(grid, [key for key in grid.vary if _goes_to(name, key)])
+    ]
+    names = _team_names([(entrant, recipe) for entrant, _, recipe in variants])
+    stems = [Path(source).stem for source in grid.scenarios]
+    seeds = range(grid.seed, grid.seed + grid.episodes)
+    for source, stem in zip(grid.scenarios, stems, strict=True):
+        for setting in _combinations(grid, [key for key in grid.vary if not is_team_key(key)]):
+            keys = {**grid.overrides, **setting}
+            scenario = load_scenario(source, {k: v for k, v in keys.items() if not is_team_key(k)})
+            title = scenario.name if stems.count(stem) == 1 else str(source)
+            world = json.dumps(scenario_to_dict(scenario))
+            for name, (_, varied, recipe) in zip(names, variants, strict=True):
+                _check_pairing(recipe, scenario, grid.sequence)
+                yield Cell(
+                    grid.part, title, name, setting | varied, seeds, grid.sequence, world, recipe
+                )
+
+
+def _check(grid: Grid) -> None:
+    for name, value, low, high in (
+        ("The number of episodes", grid.episodes, 1, MAX_EPISODES),
+        ("The length of a sequence", grid.sequence, 1, MAX_EPISODES),
+        ("The first seed", grid.seed, 0, MAX_SEED - MAX_EPISODES),
+    ):
+        if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
+            raise InputError(
+                f"{name} must be a whole number from {low} to {high:,}, not {value!r}."
+            )
+    if grid.episodes % grid.sequence:
+        raise InputError(
+            f"{grid.episodes} episodes don't make whole sequences of {grid.sequence}. "
+            f"Ask for a multiple of {grid.sequence}."
+        )
+    if not grid.teams or not grid.scenarios:
+        raise InputError("An evaluation needs at least one team and one scenario.")
+    size = len(grid.teams) * len(grid.scenarios)
+    for key, values in grid.vary.items():
+        if isinstance(values, str) or not isinstance(values, Sequence) or not values:
+            raise InputError(f"{key} needs a list of values to vary over, not {values!r}.")
+        if key in grid.overrides:
+            raise InputError(f"{key} is both set and varied.")
+        size *= len(values)
+    if size > MAX_CELLS:
+        raise InputError(f"That makes {size:,} combinations, and the limit is {MAX_CELLS:,}.")
+
+
+def _check_pairing(recipe: Recipe, scenario: Scenario, sequence: int) -> None:
+    team = recipe.make()
+    require_control(team, scenario.settings.control)
+    if recipe.remembers and sequence == 1:
+        raise InputError(
+            f"The team {recipe.name} remembers from one episode to the next. "
+            "Say over how many with --sequence N."
+        )
+    if isinstance(team, PlannerTeam) and team.settings.memory is not None:
+        team.reset(Simulation(scenario).briefing, 0)  # refuses a memory of another warehouse
+
+
+def _combinations(grid: Grid, keys: list[str]) -> list[Table]:
+    chosen = product(*(grid.vary[key] for key in keys))
+    return [dict(zip(keys, values, strict=True)) for values in chosen]
+
+
+def _goes_to(team: str, key: str) -> bool:
+    return is_team_key(key) and key.rpartition(":")[0] in ("", team)
+
+
+def _team_keys(grid: Grid, entrant: Entrant, name: str, varied: Table) -> Table:
+    """A key for this team alone outranks one for all."""
+    given = sorted({**grid.overrides, **varied}.items(), key=lambda item: ":" in item[0])
+    own = {key.rpartition(":")[2]: value for key, value in given if _goes_to(name, key)}
+    return {**entrant.overrides, **split_overrides(own)[1]}
+
+
+def _team_names(variants: list[tuple[Entrant, Recipe]]) -> list[str]:
+    """Each team's own name, unless another team has it too."""
+    names = []
+    for entrant, recipe in variants:
+        shared = any(other is not entrant and r.name == recipe.name for other, r in variants)
+        names.append(entrant.name or (source_text(entrant.source) if shared else recipe.name))
+    return names
+
+
+def source_text(source: Any) -> str:
+    if isinstance(source, str | Path):
+        return str(source)
+    return getattr(source, "__name__", name_of(source))

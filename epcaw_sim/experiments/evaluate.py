@@ -1,0 +1,90 @@
+"""`epcaw_sim.evaluate`"""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from epcaw_sim.experiments.conduct import Evaluation, Experiment, conduct
+from epcaw_sim.experiments.design import FIRST_SEED, Grid, source_text, toml_text, value_text
+from epcaw_sim.experiments.recipes import Entrant
+from epcaw_sim.experiments.running import Logs
+from epcaw_sim.experiments.sections import evaluation_report
+
+
+def evaluate(
+    scenarios: str | Path | Sequence[str | Path] = "logistics",
+    *,
+    teams: Sequence[Any] | Mapping[str, Any],
+    episodes: int,
+    out: str | Path,
+    seed: int = FIRST_SEED,
+    overrides: Mapping[str, Any] | None = None,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    sequence: int = 1,
+    logs: Logs = "none",
+    jobs: int | None = 1,
+    cluster: str | None = None,
+    progress: bool = True,
+) -> Evaluation:
+    """Play every team on every scenario on the same seeds, and write the results to `out`.
+
+    A team is a shipped name, a file, `module:attribute`, or your own team or per-robot policy as
+    a class, a function that makes one, or an object. A dict of teams gives them names. Gains are
+    over the first. `overrides` sets dotted keys and `vary` tries each of a key's values; keys
+    under `team.` go to every team, and those under `NAME:team.` to one. Each team object plays
+    `sequence` episodes in a row. `jobs=None` uses every core, and `cluster` is the address of a
+    Dask scheduler. Calling again with the same arguments resumes.
+    """
+    if isinstance(teams, Mapping):
+        entered = [Entrant(source, str(name)) for name, source in teams.items()]
+    else:
+        entered = _listed(teams)
+    varied = {key: _values(values) for key, values in (vary or {}).items()}
+    grid = Grid(
+        _listed(scenarios), entered, episodes, seed, dict(overrides or {}), varied, sequence
+    )
+    experiment = Experiment([grid], evaluation_report, _command(grid, out, logs))
+    return conduct(
+        experiment, out, None if cluster and jobs == 1 else jobs, cluster, logs, progress
+    )
+
+
+def _listed(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _values(given: Any) -> Any:
+    return given.tolist() if isinstance(given, np.ndarray) else given
+
+
+def _command(grid: Grid, out: str | Path, logs: Logs) -> str:
+    """For the shell if the teams can be named there, and for Python if not."""
+    if not all(isinstance(team, str | Path) for team in grid.teams):
+        return _call(grid, out)
+    words = ["epcaw", "eval", *grid.scenarios, "--teams", ",".join(map(str, grid.teams))]
+    words += ["--episodes", str(grid.episodes), "--seed", str(grid.seed)]
+    for key, value in grid.overrides.items():
+        words += ["--set", f"{key}={value_text(value)}"]
+    for key, values in grid.vary.items():
+        words += ["--vary", f"{key}={toml_text(values)[1:-1]}"]
+    words += ["--sequence", str(grid.sequence)] * (grid.sequence != 1)
+    words += ["--logs", logs] * (logs != "none")
+    return shlex.join(map(str, [*words, "--out", out]))
+
+
+def _call(grid: Grid, out: str | Path) -> str:
+    def spelled(team: Any) -> str:
+        if isinstance(team, Entrant):
+            return f"{team.name!r}: {spelled(team.source)}"
+        return repr(str(team)) if isinstance(team, str | Path) else source_text(team)
+
+    teams = ", ".join(map(spelled, grid.teams))
+    teams = f"{{{teams}}}" if isinstance(grid.teams[0], Entrant) else f"[{teams}]"
+    return (
+        f"epcaw_sim.evaluate({list(map(str, grid.scenarios))}, teams={teams}, "
+        f"episodes={grid.episodes}, out={str(out)!r}, seed={grid.seed}, "
+        f"overrides={grid.overrides}, vary={grid.vary}, sequence={grid.sequence})"
+    )

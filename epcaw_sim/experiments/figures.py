@@ -1,0 +1,186 @@
+"""The charts that evaluations and studies share, each made from results."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from epcaw_sim.core.arrays import Array
+from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
+from epcaw_sim.experiments.design import value_text
+from epcaw_sim.experiments.metrics import BITS, SUCCESS, Metric
+from epcaw_sim.experiments.results import Result, Results
+from epcaw_sim.experiments.statistics import Estimate, estimate, ratio
+
+_GAIN = "Gain in success (points)"
+_FEWEST_STATEMENTS = 10  # in a bin, for it to be drawn
+
+
+def success(results: Results) -> Chart:
+    panels = _by_setting(results, lambda r: [Point(r.name, _shown(SUCCESS, SUCCESS.of(r.sample)))])
+    caption = "The share of orders delivered on time, with 95% intervals."
+    return _chart(
+        results, "success", "Success", caption, "intervals", "Team", SUCCESS.label, panels
+    )
+
+
+def gains(results: Results, name: str = "gain") -> Chart:
+    others = Results(r for r in results if r is not results.baseline(r))
+    panels = _by_setting(others, lambda r: [Point(r.name, _gain(r, results))], zero=True)
+    caption = "Differences on the same seeds, with 95% intervals."
+    title = f"Gain over {_baselines(results)}"
+    return _chart(results, name, title, caption, "intervals", "Team", _GAIN, panels)
+
+
+def reliability(results: Results, of: str) -> Chart:
+    """`of` is "belief" or "plan"."""
+
+    def points(result: Result) -> list[Point]:
+        count, stated, correct = (
+            result.sample.total(f"{of}_bins.{name}") for name in ("count", "stated", "correct")
+        )
+        shares = ratio(correct, count).T
+        return [
+            Point(float(stated[0, at] / size), estimate(shares[at], (0, 1)), int(size))
+            for at, size in enumerate(count[0])
+            if size >= _FEWEST_STATEMENTS
+        ]
+
+    x_label, y_label = {
+        "belief": ("Confidence in the top guess", "Share of guesses that were right"),
+        "plan": ("Stated probability of success", "Share of plans that succeeded"),
+    }[of]
+    caption = (
+        "Points below the diagonal are overconfident. There are ten equal bins, with 95% "
+        f"intervals; one with fewer than {_FEWEST_STATEMENTS} statements is left out."
+    )
+    name, title, panels = f"{of}-reliability", f"Reliability of {of}s", _by_setting(results, points)
+    return _chart(results, name, title, caption, "reliability", x_label, y_label, panels)
+
+
+def over_time(results: Results, metric: Metric) -> Chart:
+    """Of `brier` or `gap`."""
+
+    def points(result: Result) -> list[Point]:
+        count, sums = (result.sample.total(f"curve.{name}") for name in ("count", metric.key))
+        curve: Array = ratio(sums, count).T
+        stride = (result.sample.mean("steps")[0] + 1) / len(curve)
+        return [
+            Point(float((at + 0.5) * stride), estimate(curve[at], metric.bounds))
+            for at in np.flatnonzero(count[0])
+        ]
+
+    name, title = f"{metric.key}-over-time", f"{metric.label} over time"
+    caption, panels = "Bands are 95% intervals.", _by_setting(results, points)
+    return _chart(results, name, title, caption, "curves", "Step", metric.label, panels)
+
+
+def stacked(
+    results: Results, name: str, title: str, caption: str, y_label: str, parts: Sequence[Metric]
+) -> Chart:
+    panels = [
+        Panel(
+            setting,
+            [Series(m.label, [Point(r.name, m.of(r.sample)) for r in group]) for m in parts],
+        )
+        for setting, group in results.by("setting").items()
+    ]
+    return _chart(results, name, title, caption, "stacks", "Team", y_label, panels)
+
+
+def success_against_bits(results: Results) -> Chart:
+    def points(result: Result) -> list[Point]:
+        sent = _shown(BITS, BITS.of(result.sample)).value
+        return [Point(sent, _shown(SUCCESS, SUCCESS.of(result.sample)))]
+
+    title, x_label = "Success against bits sent", "Kilobits sent in an episode"
+    caption = "Up and to the left is better. Bars are 95% intervals."
+    panels = _by_setting(results, points)
+    return _chart(results, "bits", title, caption, "scatter", x_label, SUCCESS.label, panels)
+
+
+def sweep(results: Results, key: str, name: str, metric: Metric = SUCCESS) -> Chart:
+    """A metric and its paired difference along a varied key, for each combination of the rest."""
+    varied = [result for result in results if key in result.cell.varied]
+    numeric = all(type(result.cell.varied[key]) in (int, float) for result in varied)
+    lines: dict[tuple[str, bool], dict[tuple[str, bool], list[Point]]] = defaultdict(dict)
+    for result in varied:
+        rest = {other: value for other, value in result.cell.varied.items() if other != key}
+        line = replace(result, cell=replace(result.cell, varied=rest))
+        x = result.cell.varied[key] if numeric else value_text(result.cell.varied[key])
+        baseline = results.baseline(result)
+        found = {False: metric.of(result.sample)}
+        if baseline is not result:
+            found[True] = metric.gain([result.sample], [baseline.sample])
+        for is_gain, y in found.items():
+            series = lines[line.cell.setting, is_gain]
+            series.setdefault((line.name, line.reference), []).append(Point(x, _shown(metric, y)))
+    difference = _GAIN if metric is SUCCESS else f"Difference in {metric.label}"
+    panels = [
+        Panel(
+            setting,
+            [
+                Series(team, sorted(points) if numeric else points, reference)
+                for (team, reference), points in series.items()
+            ],
+            difference if is_gain else metric.label,
+            zero=is_gain,
+        )
+        for (setting, is_gain), series in sorted(lines.items(), key=lambda item: item[0][1])
+    ]
+    caption = (
+        f"Differences are from {_baselines(results)}, on the same seeds. Bars are 95% intervals."
+    )
+    return _chart(results, name, f"Along {key}", caption, "lines", key, metric.label, panels)
+
+
+def learning(results: Results, shown: Sequence[Metric]) -> Chart:
+    def series(result: Result, metric: Metric) -> Series:
+        positions = range(result.cell.sequence)
+        found = (metric.of(result.sample.at(slice(at, at + 1))) for at in positions)
+        points = [Point(at + 1, _shown(metric, y)) for at, y in enumerate(found)]
+        return Series(result.name, points, result.reference)
+
+    panels = [
+        Panel(setting, [series(result, metric) for result in group], metric.label)
+        for setting, group in results.by("setting").items()
+        for metric in shown
+    ]
+    caption = (
+        "Beliefs start afresh in every episode. Bands are 95% intervals over sequences. "
+        "Teams meet the same seeds, so they share their ups and downs."
+    )
+    x_label = "Episode of the sequence"
+    return _chart(results, "learning", "Learning curve", caption, "curves", x_label, "", panels)
+
+
+def _by_setting(
+    results: Results, points: Callable[[Result], list[Point]], zero: bool = False
+) -> list[Panel]:
+    return [
+        Panel(setting, [Series(r.name, points(r), r.reference) for r in group], zero=zero)
+        for setting, group in results.by("setting").items()
+    ]
+
+
+def _chart(results: Results, *fields: Any) -> Chart:
+    """Every figure says whose beliefs were scored."""
+    stating = dict.fromkeys(r.cell.variant for r in results if r.belief_source != "built-in")
+    note = "Beliefs scored: built-in" + f"; stated for {', '.join(stating)}" * bool(stating)
+    if all(result.belief_source == "stated" for result in results):
+        note = "Beliefs scored: stated"
+    return replace(Chart(*fields), footnote=f"{note}.")
+
+
+def _gain(result: Result, results: Results) -> Estimate:
+    return _shown(SUCCESS, SUCCESS.gain([result.sample], [results.baseline(result).sample]))
+
+
+def _baselines(results: Results) -> str:
+    return " or ".join(dict.fromkeys(results.baseline(result).name for result in results))
+
+
+def _shown(metric: Metric, found: Estimate) -> Estimate:
+    return Estimate(*(metric.scale * number for number in found))

@@ -1,0 +1,154 @@
+"""How a worker makes a fresh team, and how two teams are told apart."""
+
+import hashlib
+import inspect
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from pickle import PicklingError
+from types import CodeType
+from typing import Any
+
+import joblib
+
+import epcaw_sim
+from epcaw_sim.core.files import is_file
+from epcaw_sim.core.settings import Table, apply_overrides
+from epcaw_sim.teams.importing import is_reference
+from epcaw_sim.teams.load import make_team, users_team
+from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.policies import PolicyTeam
+from epcaw_sim.teams.protocol import Team, access_of, name_of
+
+_NO_BEARING_ON_ROWS = ("cli", "experiments", "render", "replay", "rl", "_data")
+_PLANS_FROM = {"posterior": "the exact posterior", "truth": "the truth"}
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A team as it is entered in an experiment."""
+
+    source: Any  # a shipped name, a file, module:attribute, or a user's class, function or object
+    name: str | None = None  # in results, in place of the team's own
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # without the prefix `team.`
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a team had, beyond what its rows show."""
+
+    navigator: str
+    plans_from: str
+    reference: bool  # it knows what no real team could
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A team from a name or a file travels ready-made, so that workers don't need the file."""
+
+    code: Any  # module:attribute, or what `users_team` takes
+    arguments: Table
+    name: str
+    means: Means
+    remembers: bool | None  # None for a user's code, which may or may not
+    fingerprint: str
+
+    def make(self) -> Team:
+        if isinstance(self.code, str):
+            return make_team(self.code, self.arguments)
+        return users_team(self.code, self.name, self.arguments)
+
+
+def recipe_for(source: Any, overrides: Table) -> Recipe:
+    """Makes the team once, so that a bad name or key is refused before anything runs."""
+    if isinstance(source, str | Path):
+        team = make_team(source, overrides)
+    else:
+        team = users_team(source, getattr(source, "__name__", name_of(source)), overrides)
+    name, means = name_of(team), _means(team)
+    if isinstance(source, Path) or (isinstance(source, str) and not is_reference(source)):
+        remembers = isinstance(team, PlannerTeam) and team.settings.remember
+        return Recipe(team, {}, name, means, remembers, digest(_outline(team, source, overrides)))
+    outline = [_users_code(source), _state(sorted(overrides.items()))]
+    return Recipe(source, overrides, name, means, None, digest(outline))
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@cache
+def simulator_fingerprint() -> str:
+    """Of all the source that decides a row. A version number would miss edits to a checkout."""
+    package = Path(epcaw_sim.__file__).parent
+    files = sorted(package.glob("*/**/*.py"), key=Path.as_posix)
+    kept = [file for file in files if file.relative_to(package).parts[0] not in _NO_BEARING_ON_ROWS]
+    return digest([file.read_text(encoding="utf-8") for file in kept])
+
+
+def _means(team: Team) -> Means:
+    driven = isinstance(team, PlannerTeam) or team.control == "plans"
+    own = "each robot's observation" if isinstance(team, PolicyTeam) else "its robots' own beliefs"
+    access = access_of(team)
+    return Means("built-in" if driven else "none", _PLANS_FROM.get(access, own), access != "own")
+
+
+def _outline(team: Team, source: str | Path, overrides: Table) -> Any:
+    """A planner is known by its settings, however they were spelled."""
+    if not isinstance(team, PlannerTeam):
+        return [type(team).__name__, _file_digest(source), repr(apply_overrides({}, overrides))]
+    settings = team.settings
+    rule = settings.council.selection
+    return [
+        settings.model_dump(mode="json", exclude={"description", "memory"}),
+        _file_digest(settings.memory),
+        is_reference(rule) and _users_code(rule),
+    ]
+
+
+def _users_code(source: Any) -> Any:
+    """Its name and the text of its module; and for what has no file, its code and its state."""
+    if not isinstance(source, str):
+        return _object_outline(source)
+    return [source, _module_digest(source.split(":")[0])]
+
+
+def _object_outline(code: Any) -> Any:
+    if isinstance(code, partial):
+        return [_object_outline(code.func), joblib.hash((code.args, code.keywords))]
+    if inspect.isfunction(code):
+        cells = [cell.cell_contents for cell in code.__closure__ or ()]
+        held = [value for value in cells if not callable(value)]
+        return [_bytecode(code.__code__), _module_digest(code.__module__), _state(held)]
+    if inspect.isclass(code):
+        methods = [_bytecode(m.__code__) for _, m in inspect.getmembers(code, inspect.isfunction)]
+        return [code.__qualname__, _module_digest(code.__module__), methods]
+    return [_object_outline(type(code)), _state(getattr(code, "__dict__", None))]
+
+
+def _bytecode(code: CodeType) -> Any:
+    """Tells apart the versions of what is defined in a notebook, which has no file."""
+    plain = [repr(value) for value in code.co_consts if isinstance(value, int | float | str)]
+    inner = [_bytecode(value) for value in code.co_consts if isinstance(value, CodeType)]
+    return [code.co_code.hex(), code.co_names, plain, inner]
+
+
+def _state(value: Any) -> str | None:
+    try:
+        return joblib.hash(value)
+    except (PicklingError, TypeError):
+        return None
+
+
+def _module_digest(module: str) -> str | None:
+    return _file_digest(getattr(sys.modules.get(module), "__file__", None))
+
+
+def _file_digest(file: str | Path | None) -> str | None:
+    if file is None or not is_file(Path(file)):
+        return None
+    with Path(file).open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

@@ -1,0 +1,86 @@
+"""A report: one HTML file that needs nothing else, and each figure as a PDF beside its data."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import jinja2
+
+from epcaw_sim import __version__
+from epcaw_sim.core.files import replacing
+from epcaw_sim.experiments.charts import Chart
+from epcaw_sim.experiments.recipes import simulator_fingerprint
+from epcaw_sim.experiments.running import Failure
+from epcaw_sim.experiments.store import REPORT
+from epcaw_sim.experiments.tables import Table, write_csv
+from epcaw_sim.experiments.workers import Died, Workers
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    items: Sequence[Table | Chart]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    introduction: str = ""
+    sections: Sequence[Section] = ()
+    printed: Sequence[Table] = ()  # what the command prints
+
+
+def write_report(
+    folder: Path, report: Report, command: str, failures: Sequence[Failure], workers: Workers
+) -> None:
+    items = [item for section in report.sections for item in section.items]
+    charts = [item for item in items if isinstance(item, Chart) and not item.empty]
+    page = _template().render(
+        report=report,
+        pictures=_save_figures(folder / "figures", charts, workers),
+        command=command,
+        failures=failures,
+        version=f"epcaw-sim {__version__}, simulator {simulator_fingerprint()[:8]}",
+    )
+    with replacing(folder / REPORT) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _save_figures(folder: Path, charts: Sequence[Chart], workers: Workers) -> dict[str, str]:
+    """Returns each chart's SVG in base 64, by name. Drawing is slow, so the workers share it."""
+    folder.mkdir(exist_ok=True)
+    series = [
+        s for chart in charts if chart.kind != "stacks" for p in chart.panels for s in p.series
+    ]
+    teams = list(dict.fromkeys(s.name for s in sorted(series, key=lambda s: s.reference)))
+    pictures = {}
+    for chart, drawn in workers.run(partial(_draw, teams=teams), charts):
+        if isinstance(drawn, Died):
+            raise RuntimeError(f"The worker that drew the figure {chart.name} died.")
+        svg, pdf = drawn
+        pictures[chart.name] = b64encode(svg).decode()
+        write_csv(folder / f"{chart.name}.csv", chart.rows())
+        with replacing(folder / f"{chart.name}.pdf") as draft:
+            draft.write_bytes(pdf)
+    return pictures
+
+
+def _draw(chart: Chart, teams: Sequence[str]) -> tuple[bytes, bytes]:
+    from epcaw_sim.experiments.drawing import draw  # matplotlib takes half a second to import
+
+    return draw(chart, teams)
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("epcaw_sim.experiments", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["table"] = lambda item: isinstance(item, Table)
+    return environment.get_template("report.html.jinja")

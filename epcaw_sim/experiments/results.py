@@ -1,0 +1,106 @@
+"""An experiment's episodes, read back as rows and as samples."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from epcaw_sim.experiments.design import Cell
+from epcaw_sim.experiments.statistics import Sample
+from epcaw_sim.experiments.store import Store
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A cell that finished at least one unit."""
+
+    cell: Cell
+    sample: Sample
+    belief_source: str
+
+    @property
+    def reference(self) -> bool:
+        return self.cell.recipe.means.reference
+
+    @property
+    def name(self) -> str:
+        """A reference is marked wherever it appears."""
+        return self.cell.variant + " (reference)" * self.reference
+
+
+class Results(list[Result]):
+    """In the order in which they were asked for."""
+
+    def where(self, **wanted: Any) -> "Results":
+        """Those whose cell has these attributes, such as `part`, `scenario` or `team`."""
+        return Results(r for r in self if all(getattr(r.cell, k) == v for k, v in wanted.items()))
+
+    def by(self, attribute: str) -> dict[str, "Results"]:
+        groups: dict[str, Results] = defaultdict(Results)
+        for result in self:
+            groups[getattr(result.cell, attribute)].append(result)
+        return dict(groups)
+
+    def baseline(self, result: Result) -> Result:
+        """The first team in the same setting."""
+        return self.where(part=result.cell.part, setting=result.cell.setting)[0]
+
+    @property
+    def samples(self) -> list[Sample]:
+        return [result.sample for result in self]
+
+
+def read_results(store: Store, cells: Sequence[Cell]) -> Results:
+    return Results(result for cell in cells if (result := _read(store, cell)) is not None)
+
+
+def labels(cell: Cell, cells: Sequence[Cell]) -> dict[str, Any]:
+    """The columns that say which cell a row is of. Every cell of an experiment has the same."""
+    keys = dict.fromkeys(key for each in cells for key in each.varied)
+    named = {"scenario": cell.scenario, "team": cell.team}
+    part = {"part": cell.part} if cell.part else {}
+    return part | named | {key: cell.varied.get(key) for key in keys}
+
+
+def rows(store: Store, cells: Sequence[Cell]) -> Iterator[dict[str, Any]]:
+    """Those of episodes.csv, in an order that doesn't depend on how the work was shared out."""
+    in_sequences = any(cell.sequence > 1 for cell in cells)
+    for cell in cells:
+        which = labels(cell, cells)
+        for episode in store.episodes(cell.fingerprint, cell.seeds):
+            sequence, position = divmod(episode.seed - cell.seeds[0], cell.sequence)
+            place = {"sequence": sequence + 1, "position": position + 1} if in_sequences else {}
+            named = {"scenario": cell.scenario, "team": cell.team}
+            yield which | place | episode.summary | named
+
+
+def _read(store: Store, cell: Cell) -> Result | None:
+    kept, length = store.seeds(cell.fingerprint, cell.seeds), cell.sequence
+    units = [
+        first for first in cell.seeds[::length] if kept.issuperset(range(first, first + length))
+    ]
+    if not units:
+        return None
+    whole = {seed for first in units for seed in range(first, first + length)}
+    # Packed numbers take a tenth of the memory that the parsed rows would.
+    fields: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    bins: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    sources = set()
+    for episode in store.episodes(cell.fingerprint, cell.seeds):
+        if episode.seed in whole:
+            sources.add(episode.summary["belief_source"])
+            for name, value in episode.summary.items():
+                if not isinstance(value, str):
+                    fields[name].append(np.nan if value is None else value)
+            for table, sums in episode.details.items():
+                for name, values in sums.items():
+                    bins[f"{table}.{name}"].extend(values)
+    columns = {
+        name: np.asarray(values).reshape(len(units), length) for name, values in fields.items()
+    }
+    for name, packed in bins.items():
+        columns[name] = np.asarray(packed).reshape(len(units), length, -1)
+    return Result(cell, Sample(np.array(units), columns), " and ".join(sorted(sources)))

@@ -1,0 +1,125 @@
+"""The sections of an evaluation's report. Studies reuse them."""
+
+from epcaw_sim.experiments import figures
+from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.charts import Chart
+from epcaw_sim.experiments.comparison import (
+    learning_table,
+    means_table,
+    metric_table,
+    success_table,
+)
+from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.results import Results
+from epcaw_sim.experiments.tables import Table
+
+
+def evaluation_report(results: Results) -> Report:
+    teams, scenarios, seeds = results.by("team"), results.by("scenario"), results[0].cell.seeds
+    sections = [success_section(results)]
+    printed = [success_table(results, (m.FAILURES, m.OVERCONFIDENCE, m.BRIER, m.BITS))]
+    if keys := list(dict.fromkeys(key for result in results for key in result.cell.varied)):
+        sweeps = [figures.sweep(results, key, f"sweep-{n}") for n, key in enumerate(keys, 1)]
+        sections.append(Section("Varied keys", "Every value is played on the same seeds.", sweeps))
+    if results[0].cell.sequence > 1:
+        sections.append(learning_section(results))
+        printed.append(learning_table(results))
+    return Report(
+        f"{', '.join(teams)} on {', '.join(scenarios)}",
+        f"Each team played seeds {seeds[0]} to {seeds[-1]}. On one seed, all teams meet the same "
+        "orders and the same draws of chance, so their differences are paired.",
+        [*sections, *diagnostic_sections(results)],
+        [*printed, means_table(results)],
+    )
+
+
+def success_section(results: Results) -> Section:
+    text = "Success is the share of an episode's orders that were delivered on time."
+    tables = [success_table(results, [m.WRONG_RECORDS]), means_table(results)]
+    return Section("Success", text, [*tables, figures.success(results), figures.gains(results)])
+
+
+def learning_section(results: Results) -> Section:
+    text = (
+        f"A team plays {results[0].cell.sequence} episodes in a row in one warehouse, "
+        "and keeps from each whatever it is built to keep."
+    )
+    return Section(
+        "Learning", text, [learning_table(results), figures.learning(results, m.LEARNED)]
+    )
+
+
+def diagnostic_sections(results: Results) -> list[Section]:
+    """Why the teams did as they did."""
+    radio = "Every bit sent counts, votes and lost messages included. A broadcast counts once."
+    return [
+        _beliefs(results),
+        *([_plans(results), _failures(results)] if _any(results, "plans") else []),
+        Section("Radio", radio, [figures.success_against_bits(results)]),
+    ]
+
+
+def _beliefs(results: Results) -> Section:
+    text = (
+        "The Brier score is the squared distance from a robot's belief about an item's place to "
+        "the truth. The gap is its distance to the exact posterior, which is the best belief that "
+        "all the robots' evidence allows. ECE compares the top guess's confidence with how often "
+        "it is right. Lower is better for all three."
+    )
+    caption = (
+        "No belief can avoid the irreducible part. Information is lost when evidence stays with "
+        "one robot or is misread; miscalibration is what restating the same beliefs would save. "
+        "The parts add up to the Brier score in expectation, except for a team that sees the truth."
+    )
+    items: list[Table | Chart] = [
+        metric_table("Beliefs", results, (m.BRIER, m.GAP, m.ECE)),
+        figures.reliability(results, "belief"),
+        figures.stacked(
+            results, "brier-split", "The Brier split", caption, "Brier score", m.BRIER_SPLIT
+        ),
+        figures.over_time(results, m.BRIER),
+        figures.over_time(results, m.GAP),
+    ]
+    return Section("Beliefs", text, items)
+
+
+def _plans(results: Results) -> Section:
+    text = (
+        "A team states each plan's probability of success when it commits to it. Overconfidence "
+        "is the mean stated probability minus the share of plans that succeeded."
+    )
+    note = (
+        "The base-rate forecast states the team's own overall success rate, known in hindsight, "
+        "for every plan. Skill is 1 − plan Brier / base-rate Brier: above 0 beats it."
+    )
+    shown = (m.OVERCONFIDENCE, m.PLAN_BRIER, m.BASE_RATE_BRIER, m.PLAN_SKILL)
+    table = metric_table("Plans", results, shown, note)
+    return Section("Plans", text, [table, figures.reliability(results, "plan")])
+
+
+def _failures(results: Results) -> Section:
+    text = (
+        "A plan fails if it ends in anything but a delivery on time. An order can have several "
+        "failed plans and still succeed. A team that declares no plans has no failures to count."
+    )
+    causes = (
+        "The first three causes are epistemic: an assumption of the plan was false. "
+        "Execution is a slipped grip, and communication a lost message."
+    )
+    reasons = (
+        "Bad luck: the posterior gave the false assumption about as much. Overconfidence: the "
+        "planner's own evidence warranted less. Missing information: other robots knew better."
+    )
+    unit = "Failed plans per order"
+    items: list[Table | Chart] = [
+        metric_table("Failures", results, (m.FAILURES, *m.EPISTEMIC)),
+        figures.stacked(results, "failures", "Failures by cause", causes, unit, m.CAUSES),
+        figures.stacked(
+            results, "explanations", "Epistemic failures explained", reasons, unit, m.EXPLANATIONS
+        ),
+    ]
+    return Section("Failures", text, items)
+
+
+def _any(results: Results, column: str) -> bool:
+    return any(sample.total(column)[0] for sample in results.samples)

@@ -1,0 +1,81 @@
+"""Intervals by the jackknife over whole episodes, or whole sequences.
+
+A statistic is held as its replicates: an array whose first entry is its value on all the units,
+and whose others leave out one unit each. Arithmetic on the replicates of paired samples gives the
+replicates of a gain, a ratio or a mean over tasks.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from epcaw_sim.core.arrays import Array
+
+CONFIDENCE = 0.95
+
+
+class Estimate(NamedTuple):
+    """NaN stands for a value that is undefined, and for the interval of a single unit."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A cell's finished units. NaN in a column is a figure that an episode does not have."""
+
+    units: Array  # (units,) the first seed of each, rising
+    columns: Mapping[str, Array]  # each (units, episodes in a unit), or with one more axis of bins
+
+    @property
+    def episodes(self) -> int:
+        return self.columns["success"].size
+
+    def total(self, column: str) -> Array:
+        return _replicated(np.nansum(self.columns[column], axis=1))
+
+    def mean(self, column: str) -> Array:
+        """Over the episodes that have the figure."""
+        present = ~np.isnan(self.columns[column])
+        return ratio(self.total(column), _replicated(present.sum(axis=1)))
+
+    def at(self, positions: slice) -> "Sample":
+        """Only the episodes at these positions in their sequences."""
+        return Sample(self.units, {name: c[:, positions] for name, c in self.columns.items()})
+
+
+def paired(*samples: Sample) -> list[Sample]:
+    """Each sample with only the units that all of them have."""
+    common = sorted(set.intersection(*(set(sample.units.tolist()) for sample in samples)))
+    pairs = []
+    for sample in samples:
+        kept = np.isin(sample.units, common)
+        columns = sample.columns if kept.all() else {n: c[kept] for n, c in sample.columns.items()}
+        pairs.append(Sample(sample.units[kept], columns))
+    return pairs
+
+
+def ratio(above: Array, below: Array) -> Array:
+    """NaN where `below` is 0."""
+    return above / np.where(below == 0, np.nan, below)
+
+
+def estimate(replicates: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
+    """With Student's t. For a mean, or a difference of paired means, that is the t interval."""
+    value, others = float(replicates[0]), replicates[1:]
+    if len(others) < 2:
+        return Estimate(value, np.nan, np.nan)
+    error = np.sqrt((len(others) - 1) * others.var())
+    margin = error * stdtrit(len(others) - 1, (1 + CONFIDENCE) / 2)
+    low, high = np.clip([value - margin, value + margin], *bounds).tolist()
+    return Estimate(value, low, high)
+
+
+def _replicated(by_unit: Array) -> Array:
+    total = by_unit.sum(axis=0, keepdims=True)
+    return np.concatenate([total, total - by_unit])

@@ -1,0 +1,86 @@
+"""What a worker does: play one episode, or one sequence with one team."""
+
+import json
+import tempfile
+import traceback
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.experiments.recipes import Recipe
+from epcaw_sim.scenario.load import load_scenario, scenario_from_dict
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.episode import play
+from epcaw_sim.teams.load import make_team
+from epcaw_sim.teams.protocol import Team, name_of
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    fingerprint: str  # the cell's
+    world: str
+    recipe: Recipe
+    seeds: range
+    logs: dict[int, str]  # by seed, the file that its log goes to
+    memory: str | None  # the file that what the team has learned goes to
+
+
+@dataclass(frozen=True)
+class Episode:
+    seed: int
+    summary: dict[str, Any]
+    details: dict[str, dict[str, list[float]]]
+
+
+@dataclass(frozen=True)
+class Done:
+    """Files come back as bytes, because a worker may be on another machine."""
+
+    episodes: list[Episode] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Raised:
+    seed: int
+    message: str
+    traceback: str
+
+
+def perform(work: Work) -> Done | Raised:
+    done, seed = Done(), work.seeds[0]
+    try:
+        simulation, team = Simulation(_scenario(work.world)), work.recipe.make()
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "file")
+            for seed in work.seeds:
+                simulation.reset(seed)
+                _finish(simulation, team)
+                summary = simulation.summary(name_of(team))
+                done.episodes.append(Episode(seed, summary, simulation.details()))
+            if work.memory is not None:
+                team.save_memory(file)  # type: ignore[attr-defined]
+                done.files[work.memory] = file.read_bytes()
+    except (Exception, SystemExit) as error:
+        return Raised(seed, f"{type(error).__name__}: {error}", traceback.format_exc())
+    return done
+
+
+def compile_kernels(planners: bool) -> None:
+    """Fill the cache of compiled code, which each worker would otherwise do for itself."""
+    simulation = Simulation(load_scenario("red-item"))
+    for team in ("epcaw", "gossip") if planners else ("random",):
+        simulation.reset(0)
+        _finish(simulation, make_team(team))
+
+
+def _finish(simulation: Simulation, team: Team) -> None:
+    for _ in play(simulation, team):
+        pass
+
+
+@lru_cache(maxsize=8)
+def _scenario(world: str) -> Scenario:
+    return scenario_from_dict(json.loads(world))

@@ -1,0 +1,101 @@
+"""Runs tasks on local cores or on a cluster, and outlives the death of a worker."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky import get_reusable_executor
+from joblib.parallel import LokyBackend
+
+from epcaw_sim.core.errors import InputError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MAX_JOBS = 1024
+_IDLE_SECONDS = 10  # until a worker gives up on a run that was killed
+
+
+class Died:
+    """Stands for the result of a task that kills whichever worker runs it."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    backend: Any  # joblib's
+    count: int  # 1 runs tasks in this process
+
+    def run(
+        self, function: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Result | Died]]:
+        """Each task with its result, as it ends.
+
+        A death takes every task under way with it. Those are run again one at a time, so that
+        only a task that kills a worker by itself is blamed.
+        """
+        waiting = deque(tasks)
+        while waiting:
+            suspects: list[Task] = []
+            yield from self._until_a_death(function, waiting, suspects)
+            for task in suspects:
+                guilty: list[Task] = []
+                yield from self._until_a_death(function, deque([task]), guilty)
+                if guilty:
+                    yield task, Died()
+
+    def _until_a_death(
+        self, function: Callable[[Task], Result], waiting: deque[Task], lost: list[Task]
+    ) -> Iterator[tuple[Task, Result]]:
+        under_way: dict[int, Task] = {}
+
+        def calls() -> Iterator[Any]:
+            for number in range(len(waiting)):
+                under_way[number] = waiting.popleft()
+                yield delayed(_numbered)(number, function, under_way[number])
+
+        parallel = Parallel(self.count, self.backend, "generator_unordered", batch_size=1)
+        try:
+            with closing(parallel(calls())) as results:
+                for number, result in results:
+                    yield under_way.pop(number), result
+        except BrokenExecutor:
+            lost += under_way.values()
+
+
+@contextmanager
+def start_workers(jobs: int | None, cluster: str | None) -> Iterator[Workers]:
+    """`jobs` local processes, by default one for each core; or those of a Dask cluster."""
+    if cluster is not None:
+        if jobs is not None:
+            raise InputError("Give --jobs or --cluster, not both: a cluster uses all its workers.")
+        with _connect(cluster) as backend:
+            yield Workers(backend, -1)
+        return
+    jobs = cpu_count() if jobs is None else jobs
+    if not isinstance(jobs, Integral) or not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs!r}.")
+    try:
+        yield Workers(LokyBackend(inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS), jobs)
+    finally:
+        if jobs > 1:
+            # Kept for the next call, they would still hold the old text of a user's edited module.
+            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from epcaw_sim.experiments.cluster import connect
+    except ModuleNotFoundError as error:
+        if error.name not in ("dask", "distributed"):
+            raise
+        raise InputError('A cluster needs Dask: pip install ".[cluster]"') from None
+    return connect(address)
+
+
+def _numbered(number: int, function: Callable[[Task], Result], task: Task) -> tuple[int, Result]:
+    return number, function(task)
