@@ -13,7 +13,7 @@ Kind = Literal["intervals", "stacks", "lines", "curves", "reliability", "scatter
 class Point(NamedTuple):
     x: float | str  # a word is a category
     y: Estimate
-    count: int | None = None  # of the statements behind it
+    statements: int | None = None  # how many are behind it
 
 
 @dataclass(frozen=True)
@@ -54,4 +54,8 @@ class Chart:
                 for point in series.points:
                     where = {"panel": panel.title, "series": series.name}
                     axes = {"x_label": self.x_label, "y_label": panel.y_label or self.y_label}
-                    yield where | axes | {"x": point.x, **point.y._asdict(), "count": point.count}
+                    yield (
+                        where
+                        | axes
+                        | {"x": point.x, **point.y._asdict(), "statements": point.statements}
+                    )

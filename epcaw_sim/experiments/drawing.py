@@ -64,8 +64,9 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
     size = (6.5 if count == 1 else _WIDTH, rows * height + 0.7)
     figure = Figure(figsize=size, layout="constrained")
     alike = len({panel.y_label for panel in chart.panels}) == 1
-    shared = {"sharex": alike, "sharey": True} if sideways else {"sharey": alike}
-    grid = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+    grid = figure.subplots(
+        rows, columns, sharex=sideways and alike, sharey=sideways or alike, squeeze=False
+    ).ravel()
     legend: dict[str, Any] = {}
     for index, (axes, panel) in enumerate(zip(grid, chart.panels, strict=False)):
         axes.set_title(_wrapped(panel.title, 110 // columns))
@@ -107,7 +108,7 @@ def _draw_sideways(
             )
             ends[at] += value
         else:
-            look = _look(series, teams) | {"linestyle": "none"}
+            look: dict[str, Any] = _look(series, teams) | {"linestyle": "none"}
             axes.errorbar(value, at, xerr=(value - low, high - value), capsize=2, **look)
     if panel.zero:
         axes.axvline(0, color="#555555", linewidth=0.8)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments.design import Cell
 from epcaw_sim.experiments.statistics import Sample
 from epcaw_sim.experiments.store import Store
@@ -98,7 +99,7 @@ def _read(store: Store, cell: Cell) -> Result | None:
             for table, sums in episode.details.items():
                 for name, values in sums.items():
                     bins[f"{table}.{name}"].extend(values)
-    columns = {
+    columns: dict[str, Array] = {
         name: np.asarray(values).reshape(len(units), length) for name, values in fields.items()
     }
     for name, packed in bins.items():

@@ -15,11 +15,10 @@ from epcaw_sim.experiments.recipes import digest
 from epcaw_sim.experiments.store import Store
 from epcaw_sim.experiments.work import Done, Raised, Work, compile_kernels, perform
 from epcaw_sim.experiments.workers import Died, Workers
-from epcaw_sim.teams.planner import PlannerTeam
 
 Logs = Literal["none", "worst", "all"]
 
-_LOG_SUFFIX = ".epcaw"
+_LOG_SUFFIX = ".jsonl.gz"
 _TENTHS = 10  # lines of progress, where there is no terminal to draw a bar on
 
 
@@ -101,7 +100,7 @@ class Runner:
         # seed by seed, so that a run that is cut short has paired results.
         works.sort(key=lambda work: (-len(work.seeds), work.seeds[0]))
         if self._workers.count > 1:
-            compile_kernels(any(isinstance(work.recipe.code, PlannerTeam) for work in works))
+            compile_kernels({work.recipe for work in works})
         total, ended = sum(len(work.seeds) for work in works), 0
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         drawn = self._console.is_terminal

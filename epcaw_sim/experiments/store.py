@@ -66,7 +66,8 @@ class Store:
             if used and (difference := _difference(stored, manifest, used)):
                 raise InputError(
                     f"{folder} holds another experiment: {difference}. "
-                    f"Choose another folder, or delete this one. It was made by\n  {stored['command']}"
+                    "Choose another folder, or delete this one. "
+                    f"It was made by\n  {stored['command']}"
                 )
         with self._database:
             self._database.execute("DELETE FROM experiment")

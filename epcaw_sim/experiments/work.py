@@ -3,6 +3,7 @@
 import json
 import tempfile
 import traceback
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -10,10 +11,12 @@ from typing import Any
 
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.experiments.recipes import Recipe
+from epcaw_sim.replay.writer import run_logged
 from epcaw_sim.scenario.load import load_scenario, scenario_from_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.episode import play
 from epcaw_sim.teams.load import make_team
+from epcaw_sim.teams.planner import PlannerTeam
 from epcaw_sim.teams.protocol import Team, name_of
 
 
@@ -57,7 +60,11 @@ def perform(work: Work) -> Done | Raised:
             file = Path(folder, "file")
             for seed in work.seeds:
                 simulation.reset(seed)
-                _finish(simulation, team)
+                if seed in work.logs:
+                    run_logged(simulation, team, file)
+                    done.files[work.logs[seed]] = file.read_bytes()
+                else:
+                    _finish(simulation, team)
                 summary = simulation.summary(name_of(team))
                 done.episodes.append(Episode(seed, summary, simulation.details()))
             if work.memory is not None:
@@ -68,12 +75,15 @@ def perform(work: Work) -> Done | Raised:
     return done
 
 
-def compile_kernels(planners: bool) -> None:
+def compile_kernels(recipes: Collection[Recipe]) -> None:
     """Fill the cache of compiled code, which each worker would otherwise do for itself."""
     simulation = Simulation(load_scenario("red-item"))
+    planners = any(isinstance(recipe.code, PlannerTeam) for recipe in recipes)
     for team in ("epcaw", "gossip") if planners else ("random",):
         simulation.reset(0)
         _finish(simulation, make_team(team))
+    if not all(isinstance(recipe.code, PlannerTeam) for recipe in recipes):
+        simulation.views().observations()
 
 
 def _finish(simulation: Simulation, team: Team) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -28,7 +27,7 @@ class Died:
 @dataclass(frozen=True)
 class Workers:
     backend: Any  # joblib's
-    count: int  # 1 runs tasks in this process
+    count: int  # 1 runs tasks in this process, and -1 is all that a cluster has
 
     def run(
         self, function: Callable[[Task], Result], tasks: Iterable[Task]
@@ -77,7 +76,7 @@ def start_workers(jobs: int | None, cluster: str | None) -> Iterator[Workers]:
             yield Workers(backend, -1)
         return
     jobs = cpu_count() if jobs is None else jobs
-    if not isinstance(jobs, Integral) or not 1 <= jobs <= MAX_JOBS:
+    if not isinstance(jobs, int) or not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs!r}.")
     try:
         yield Workers(LokyBackend(inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS), jobs)

@@ -12,7 +12,7 @@ from epcaw_sim.core.views import Briefing, Views
 
 
 class Policy(Protocol):
-    """Drives one robot. It may also have `beliefs() -> {kind: (facts, values)}`, and a `control`."""
+    """Drives one robot. It may also have `beliefs() -> {kind: (facts, values)}` and `control`."""
 
     def reset(self, seed: int) -> None:
         """An episode is about to start. Each robot gets another seed."""
