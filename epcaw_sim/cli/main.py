@@ -7,6 +7,7 @@ import typer
 from epcaw_sim.cli.check import check, list_shipped
 from epcaw_sim.cli.evaluate import evaluate
 from epcaw_sim.cli.run import run
+from epcaw_sim.cli.study import study
 from epcaw_sim.core.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +19,7 @@ app.command("list")(list_shipped)
 app.command()(check)
 app.command()(run)
 app.command("eval")(evaluate)
+app.command()(study)
 
 
 def main() -> None:

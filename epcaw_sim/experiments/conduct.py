@@ -21,6 +21,7 @@ class Experiment:
     grids: Sequence[Grid]
     report: Callable[[Results], Report]
     command: str  # that repeats it
+    needs_every_cell: bool = False  # or else its report can't be made
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Evaluation:
     folder: Path
     summary: list[dict[str, Any]] = field(repr=False)  # the rows of summary.csv
     failures: list[Failure] = field(repr=False)
-    _tables: Sequence[Table] = field(repr=False)
+    _printed: Sequence[Table | str] = field(repr=False)
     _cells: Sequence[Cell] = field(repr=False)
 
     @property
@@ -43,7 +44,7 @@ class Evaluation:
             return list(rows(store, self._cells))
 
     def __str__(self) -> str:
-        return "\n\n".join(map(str, self._tables))
+        return "\n\n".join(map(str, self._printed))
 
 
 def conduct(
@@ -65,6 +66,7 @@ def conduct(
         results = read_results(store, cells)
         summary = list(estimates(results, cells))
         write_csv(folder / "summary.csv", summary)
-        report = experiment.report(results) if results else Report("No episode finished")
+        enough = len(results) >= (len(cells) if experiment.needs_every_cell else 1)
+        report = experiment.report(results) if enough else Report("Too few episodes finished")
         write_report(folder, report, experiment.command, failures, workers)
     return Evaluation(folder.absolute(), summary, failures, report.printed, cells)

@@ -98,6 +98,10 @@ PLAN_SKILL = Metric(
     lambda sample: 1 - ratio(_plan_brier(sample), _base_rate_brier(sample)),
     (-math.inf, 1),
 )
+SKILL_NOTE = (
+    "The base-rate forecast gives every plan the team's own overall success rate, known in "
+    "hindsight. Skill is 1 − plan Brier / base-rate Brier: above 0 beats that forecast."
+)
 BRIER_SPLIT = (
     mean("posterior_brier", "irreducible"),
     Metric(

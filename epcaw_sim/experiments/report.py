@@ -30,7 +30,7 @@ class Report:
     title: str
     introduction: str = ""
     sections: Sequence[Section] = ()
-    printed: Sequence[Table] = ()  # what the command prints
+    printed: Sequence[Table | str] = ()  # what the command prints
 
 
 def write_report(

@@ -88,12 +88,8 @@ def _plans(results: Results) -> Section:
         "A team states each plan's probability of success when it commits to it. Overconfidence "
         "is the mean stated probability minus the share of plans that succeeded."
     )
-    note = (
-        "The base-rate forecast states the team's own overall success rate, known in hindsight, "
-        "for every plan. Skill is 1 − plan Brier / base-rate Brier: above 0 beats it."
-    )
     shown = (m.OVERCONFIDENCE, m.PLAN_BRIER, m.BASE_RATE_BRIER, m.PLAN_SKILL)
-    table = metric_table("Plans", results, shown, note)
+    table = metric_table("Plans", results, shown, m.SKILL_NOTE)
     return Section("Plans", text, [table, figures.reliability(results, "plan")])
 
 
