@@ -17,6 +17,8 @@ _HOMES = {
     "env": "rl.factories",
     "evaluate": "experiments.evaluate",
     "make_team": "teams.load",
+    "load_replay": "replay.load",
+    "record": "rl.record",
     "Team": "teams.protocol",
     "Briefing": "core.views",
     "Views": "core.views",
@@ -41,8 +43,10 @@ __all__ = [
     "calibration",
     "env",
     "evaluate",
+    "load_replay",
     "make_team",
     "parallel_env",
+    "record",
 ]
 
 if TYPE_CHECKING:
@@ -53,7 +57,9 @@ if TYPE_CHECKING:
     from epcaw_sim.core.robots import Action
     from epcaw_sim.core.views import Briefing, Views
     from epcaw_sim.experiments.evaluate import evaluate
+    from epcaw_sim.replay.load import load_replay
     from epcaw_sim.rl.factories import env, parallel_env
+    from epcaw_sim.rl.record import record
     from epcaw_sim.teams.load import make_team
     from epcaw_sim.teams.protocol import Team
 

@@ -147,7 +147,10 @@ class Camera:
         handled = each(robots["handled"] != NONE, "handled", "outcome")
         missed = each(robots["missed"] != NONE, "missed")
         return [
-            *(events.ItemHandled(*row[:3], Outcome(row[3]).name.lower()) for row in handled),
+            *(
+                events.ItemHandled(step, robot, item, Outcome(outcome).name.lower())
+                for step, robot, item, outcome in handled
+            ),
             *(events.DeadlineMissed(*row) for row in missed),
             *(events.OrderDealt(*row) for row in dealt),
         ]

@@ -15,6 +15,7 @@ from epcaw_sim.core.files import check_writable, replacing
 from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.replay.checks import check_vote
 from epcaw_sim.replay.packing import pack
 from epcaw_sim.replay.records import FORMAT, MESSAGE_ROW, VERSION, block_steps, packed, to_json
 from epcaw_sim.scenario.load import scenario_to_dict
@@ -57,6 +58,8 @@ class LogWriter:
     def note(self, decision: Decision) -> None:
         simulation = self._simulation
         step = simulation.step_count
+        for vote in decision.votes:  # the engine checks all of a decision but these
+            check_vote(self._header, vote)
         self._camera.capture(decision)
         self._decisions.append(_decision_line(step, decision))
         for messages in simulation.sent:
@@ -66,7 +69,7 @@ class LogWriter:
             self.flush()
 
     def flush(self) -> None:
-        """Write the steps that are not yet written, and the summary if they end the episode."""
+        """Write the steps not yet written. Their frames go last, and vouch for the rest."""
         if not self._decisions:
             return
         reel, simulation = self._camera.develop(), self._simulation
@@ -74,11 +77,10 @@ class LogWriter:
         records = [{"type": _TYPE_NAMES[type(event)], **vars(event)} for event in reel.events]
         if len(messages):
             records.append({"type": "messages", "count": len(messages), "rows": pack(messages)})
+        records.append({"type": "summary", "summary": simulation.summary(self.team)})
         records.append(
             {"type": "frames", "step": reel.first, "count": count, "arrays": packed(reel.arrays)}
         )
-        if simulation.done:
-            records.append({"type": "summary", "summary": simulation.summary(self.team)})
         lines, self._decisions, self._messages = [*self._decisions, *map(to_json, records)], [], []
         if self._written:
             with self._path.open("ab") as file:

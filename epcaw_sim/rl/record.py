@@ -1,0 +1,56 @@
+"""Records any policy, by wrapping the environment that it plays."""
+
+from pathlib import Path
+from typing import Any
+
+from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
+
+from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.files import check_writable
+from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.replay.writer import LogWriter
+from epcaw_sim.rl.parallel import WarehouseEnv
+
+
+def record(env: Any, path: str | Path, name: str | None = None) -> Any:
+    """Wrap a parallel or AEC environment, so that each episode from now on is written to a log.
+
+    `{episode}` in the path stands for the episode's number, from 0, and `{seed}` for its seed.
+    With neither, each episode replaces the one before. `name` is the team's name in the log.
+    """
+    warehouse = getattr(env, "unwrapped", None)
+    if not isinstance(warehouse, WarehouseEnv):
+        raise InputError("record() takes an environment from epcaw_sim.parallel_env or .env.")
+    warehouse._watchers.append(_Recorder(str(path), name))
+    return BaseWrapper(env) if hasattr(type(env), "agent_iter") else BaseParallelWrapper(env)
+
+
+class _Recorder:
+    def __init__(self, pattern: str, name: str | None) -> None:
+        self._pattern, self._name, self._episodes = pattern, name, 0
+        self._writer: LogWriter | None = None
+        check_writable(self._path(0))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of the environment, as in a tree search, must not write to the same files."""
+        return {**vars(self), "_pattern": "", "_writer": None}
+
+    def start(self, simulation: Simulation) -> None:
+        self.close()
+        if self._pattern:
+            self._writer = LogWriter(self._path(simulation.seed), simulation, "policy")
+
+    def note(self, decision: Decision, team: str) -> None:
+        if self._writer is not None:
+            self._writer.team = self._name or team
+            self._writer.note(decision)
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.flush()
+            self._writer, self._episodes = None, self._episodes + 1
+
+    def _path(self, seed: int | None) -> Path:
+        numbered = self._pattern.replace("{episode}", str(self._episodes))
+        return Path(numbered.replace("{seed}", str(seed)))
