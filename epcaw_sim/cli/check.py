@@ -7,12 +7,14 @@ from epcaw_sim.cli.output import print_rows
 
 
 def list_shipped() -> None:
-    """List the shipped scenarios and teams."""
+    """List the shipped scenarios, teams and sample logs."""
+    from epcaw_sim.replay.reader import samples
     from epcaw_sim.scenario.load import shipped_scenarios
     from epcaw_sim.teams.load import shipped_teams
 
     print_rows(shipped_scenarios().items(), "Scenarios")
     print_rows(shipped_teams().items(), "\nTeams")
+    print_rows(((name,) for name in samples()), "\nSample logs")
 
 
 def check(scenario: ScenarioName, assignments: Assignments = None, as_json: AsJson = False) -> None:

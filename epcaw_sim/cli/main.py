@@ -6,8 +6,10 @@ import typer
 
 from epcaw_sim.cli.check import check, list_shipped
 from epcaw_sim.cli.evaluate import evaluate
+from epcaw_sim.cli.replay import replay
 from epcaw_sim.cli.run import run
 from epcaw_sim.cli.study import study
+from epcaw_sim.cli.watch import tour, watch
 from epcaw_sim.core.errors import InputError
 
 app = typer.Typer(
@@ -15,9 +17,12 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+app.command()(tour)
 app.command("list")(list_shipped)
 app.command()(check)
 app.command()(run)
+app.command()(watch)
+app.command()(replay)
 app.command("eval")(evaluate)
 app.command()(study)
 

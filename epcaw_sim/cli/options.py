@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from epcaw_sim.core.errors import InputError
+
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
     from epcaw_sim.teams.protocol import Team
@@ -26,6 +28,14 @@ Assignments = Annotated[
 LogFile = Annotated[
     Path | None, typer.Option("--log", metavar="FILE", help="Write a log, as gzipped JSON Lines.")
 ]
+SaveFile = Annotated[
+    Path | None,
+    typer.Option("--save", metavar="FILE", help="Write a .gif, .mp4 or .png, and open no window."),
+]
+LastStep = Annotated[
+    int | None,
+    typer.Option("--step", metavar="N", help="Open at this step, or with --save, end at it."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -43,3 +53,19 @@ def start_episode(
     players = make_team(team, for_team)
     simulation.reset(seed)
     return simulation, players
+
+
+def check_showing(save: Path | None) -> None:
+    """That the file can be saved, or with none, that a window can be opened."""
+    from epcaw_sim.render.export import check_output
+    from epcaw_sim.render.window import require_display
+
+    if save is None:
+        require_display("Add --save FILE to write a .gif, .mp4 or .png instead.")
+    else:
+        check_output(save)
+
+
+def check_step(step: int | None, last: int) -> None:
+    if step is not None and not 0 <= step <= last:
+        raise InputError(f"There is no step {step}: they run from 0 to {last}.")

@@ -23,15 +23,8 @@ def run(
 ) -> None:
     """Run one episode and print its summary."""
     from epcaw_sim.replay.writer import run_logged
-    from epcaw_sim.teams.episode import play
-    from epcaw_sim.teams.protocol import name_of
 
     if log is not None:
         check_writable(log)
     simulation, players = start_episode(scenario, team, seed, assignments)
-    if log is not None:
-        run_logged(simulation, players, log)
-    else:
-        for _ in play(simulation, players):
-            pass
-    print_summary(simulation.summary(name_of(players)), as_json)
+    print_summary(run_logged(simulation, players, log), as_json)

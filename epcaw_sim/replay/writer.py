@@ -1,6 +1,7 @@
 """Writes an episode's log as it runs."""
 
 import gzip
+from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -25,15 +26,27 @@ from epcaw_sim.teams.protocol import Team, name_of
 _TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
 
 
-def run_logged(simulation: Simulation, team: Team, path: str | Path) -> dict[str, Any]:
+def run_logged(simulation: Simulation, team: Team, path: str | Path | None) -> dict[str, Any]:
     """Play a simulation that has just been reset to its end, and return the summary."""
+    for _ in play_logged(simulation, team, path):
+        pass
+    return simulation.summary(name_of(team))
+
+
+def play_logged(
+    simulation: Simulation, team: Team, path: str | Path | None
+) -> Generator[Decision, None, None]:
+    """`play`, with a log if there is a path. However it ends, the log has every step taken."""
+    if path is None:
+        yield from play(simulation, team)
+        return
     writer = LogWriter(path, simulation, name_of(team))
     try:
         for decision in play(simulation, team):
             writer.note(decision)
+            yield decision
     finally:
         writer.flush()
-    return simulation.summary(name_of(team))
 
 
 class LogWriter:

@@ -1,6 +1,7 @@
 """Whatever follows an environment step by step: its render mode, and logs."""
 
 from typing import Protocol
+from warnings import warn
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
@@ -19,14 +20,22 @@ class Watcher(Protocol):
 
 class Watchers(list[Watcher]):
     def __init__(self, render_mode: str | None) -> None:
-        super().__init__()
+        self._renderer = None
+        if render_mode is not None:  # importing pygame takes a while, so only then
+            from epcaw_sim.render.modes import Renderer
+
+            self._renderer = Renderer(render_mode)
+            self.append(self._renderer)
 
     def start(self, simulation: Simulation) -> None:
         for watcher in self:
             watcher.start(simulation)
 
     def render(self) -> Array | str | None:
-        return None
+        if self._renderer is None:
+            warn("render() does nothing: the environment has no render_mode.", stacklevel=3)
+            return None
+        return self._renderer.render()
 
     def close(self) -> None:
         for watcher in self:

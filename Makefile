@@ -1,0 +1,26 @@
+# Needs only Python 3.11 or newer. Each target installs what it needs into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test samples
+
+run: .venv/installed
+	@$(BIN)/epcaw tour
+
+test: .venv/installed-test
+	$(BIN)/pytest
+
+samples: .venv/installed
+	$(BIN)/python docs/make_samples.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("epcaw-sim needs Python 3.11 or newer. Name one with: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check -q -e .
+	@touch $@
+
+.venv/installed-test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check -q -e ".[test]"
+	@touch $@ .venv/installed

@@ -1,0 +1,49 @@
+"""Remakes the sample logs and the pictures in the docs, with the command itself: `make samples`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from epcaw_sim.core.events import CouncilVoted
+from epcaw_sim.render.scene import Layer, Look, Scene
+from epcaw_sim.render.story import Story
+from epcaw_sim.replay.reader import read_log
+
+ROOT = Path(__file__).resolve().parent.parent
+MOST_GIF_BYTES = 2_000_000
+COMMANDS = (
+    "run red-item --team solo --log replays/red-item-solo.jsonl.gz",
+    "run red-item --team epcaw --log replays/red-item-epcaw.jsonl.gz",
+    "run logistics --team solo --set steps=300 --log replays/logistics-solo.jsonl.gz",
+    "run logistics --team epcaw --set steps=300 --log replays/logistics-epcaw.jsonl.gz",
+    "tour --save docs/media/red-item.gif",
+    "replay logistics-epcaw --step {vote} --save docs/media/viewer.png",
+)
+
+
+def telling_step() -> int:
+    """One at which a witness has just put the robot in view right, where the ledger is wrong."""
+    story = Story(read_log("logistics-epcaw").film)
+
+    def merit(event: CouncilVoted) -> tuple[bool, bool, int]:
+        scene = Scene(story, Look(), event.step)
+        truth, ledger = scene.guess(Layer.TRUTH), scene.guess(Layer.LEDGER)
+        sure = scene.chances(Layer.BELIEF, 0)[truth[0], scene.item] if truth else 0
+        heard = event.vote.order == scene.row["order"] and bool(event.vote.witnesses)
+        return truth != ledger and sure > 50, heard, event.step
+
+    return max(story.votes, key=merit).step
+
+
+def main() -> None:
+    for command in COMMANDS:
+        words = command.format(vote=telling_step() if "{vote}" in command else None).split()
+        print("epcaw", *words, flush=True)
+        subprocess.run([sys.executable, "-m", "epcaw_sim", *words], cwd=ROOT, check=True)
+    size = (ROOT / "docs/media/red-item.gif").stat().st_size
+    if size >= MOST_GIF_BYTES:
+        sys.exit(f"The README's GIF has grown to {size:,} bytes.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""Runs a live episode beside the window, so that a slow team or a compile never freezes it."""
+
+from collections.abc import Generator
+from contextlib import closing, suppress
+from queue import Empty, Full, Queue
+from threading import Thread
+
+from epcaw_sim.core.frame import Frame
+from epcaw_sim.replay.film import Film
+
+_AHEAD = 200  # steps past the one on the screen, so that the timeline shows what is coming
+_AT_ONCE = 8  # frames taken in between two pictures
+_PATIENCE = 2.0  # seconds that closing waits for a step to end
+
+
+class Feed:
+    def __init__(self, film: Film, frames: Generator[Frame, None, None]) -> None:
+        self._film, self._stopping = film, False
+        self._made: Queue[Frame | Exception] = Queue(_AT_ONCE)
+        self._thread = Thread(target=self._work, args=(frames,), daemon=True)
+        self._thread.start()
+
+    def supply(self, step: int) -> None:
+        """Add the frames that are ready, and raise whatever the team raised."""
+        with suppress(Empty):
+            for _ in range(min(_AT_ONCE, step + _AHEAD - len(self._film))):
+                made = self._made.get_nowait()
+                if isinstance(made, Exception):
+                    raise made
+                self._film.add_frame(made)
+
+    def close(self) -> None:
+        self._stopping = True
+        self._thread.join(_PATIENCE)
+
+    def _work(self, frames: Generator[Frame, None, None]) -> None:
+        try:
+            with closing(frames):
+                for frame in frames:
+                    if not self._hand_over(frame):
+                        return
+        except Exception as error:
+            self._hand_over(error)
+
+    def _hand_over(self, made: Frame | Exception) -> bool:
+        while not self._stopping:
+            with suppress(Full):
+                self._made.put(made, timeout=0.05)
+                return True
+        return False

@@ -1,0 +1,113 @@
+"""Events in plain words."""
+
+from typing import NamedTuple
+
+from epcaw_sim.core import events
+from epcaw_sim.core.decision import Vote
+from epcaw_sim.core.frame import Header
+from epcaw_sim.core.verdicts import Verdict
+from epcaw_sim.render.theme import BAD, BELIEF, DIM, GOOD, POSTERIOR, Colour
+
+_HANDLING = {
+    "absent": "reached for {}, and the rack was empty",
+    "too_heavy": "found {} too heavy to lift",
+    "slipped": "let {} slip",
+    "held": "picked up {}",
+    "delivered": "delivered {} on time",
+    "delivered_late": "delivered {} late",
+}
+_MARKS = {"delivered": ("tick", GOOD), "delivered_late": ("cross", BAD)}
+_CAUSES = {
+    "execution": "its grip slipped",
+    "coordination": "no assumption was false, but it was held up or gave up",
+    "epistemic": "there was never time for it",
+}
+
+
+class Sentence(NamedTuple):
+    text: str
+    robots: tuple[int, ...]  # who took part, and so knows of it
+    icon: str = "disc"
+    colour: Colour = DIM
+
+
+def printable(text: str) -> str:
+    """Names come from files, and a control character in one would upset a font or a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def sentence(header: Header, event: events.Event, blind: bool = False) -> Sentence | None:
+    """None for an event that another already tells of. If `blind`, no hidden truth is told."""
+    match event:
+        case events.OrderDealt(robot=robot):
+            wanted = header.products[event.product]
+            text = f"robot {robot} got an order for {wanted}, due at step {event.deadline}"
+            return Sentence(text, (robot,))
+        case events.DeadlineMissed(robot=robot):
+            text = f"robot {robot} missed its deadline"
+            return Sentence(text, (robot,), "cross", BAD)
+        case events.ItemHandled(robot=robot):
+            what = _HANDLING.get(event.outcome, "handled {}").format(header.items[event.item])
+            mark = _MARKS.get(event.outcome, ("disc", DIM))
+            return Sentence(f"robot {robot} {what}", (robot,), *mark)
+        case events.CouncilVoted(vote=vote):
+            return Sentence(_vote(header, vote), vote.members, "vote", BELIEF)
+        case events.PlanDeclared(plan=plan):
+            who = "heads" if plan.robot == plan.planner else f"sends robot {plan.robot}"
+            where = f"to {header.zones[plan.zone]} for {header.items[plan.item]}"
+            text = f"robot {plan.planner} {who} {where}: {percent(plan.probability)} sure"
+            return Sentence(text, (plan.planner, plan.robot))
+        case events.PlanEnded(verdict=verdict) if not verdict.success:
+            return Sentence(_failure(header, verdict, blind), (verdict.robot,), "cross", BAD)
+        case events.RulesLearned(robot=robot) if event.rules:
+            text = f"robot {robot} revised its rules: {event.rules[0]}"
+            more = f" (and {len(event.rules) - 1} more)" if len(event.rules) > 1 else ""
+            return Sentence(text + more, (robot,), "posterior", POSTERIOR)
+    return None
+
+
+def claim(header: Header, fact: int, value: int) -> str:
+    """Such as "red is in East" or "gate 2 is open"."""
+    return f"{header.facts[fact].name} is {_value(header, fact, value)}"
+
+
+def blame(verdict: Verdict) -> str:
+    """The cause, or its explanation if it has one."""
+    if verdict.cause == "communication":
+        return "a lost message"
+    return (verdict.explanation or verdict.cause or "unknown").replace("_", " ")
+
+
+def _value(header: Header, fact: int, value: int) -> str:
+    name = header.facts[fact].values[value]
+    return f"in {name}" if fact < len(header.items) and value < len(header.zones) else name
+
+
+def _vote(header: Header, vote: Vote) -> str:
+    plan = vote.plans[vote.winner]
+    heard = sorted({robot for robot, _ in vote.witnesses})
+    who = f"robot{'s' * (len(heard) > 1)} {', '.join(map(str, heard))}"
+    check = "" if vote.scout is None else f"; robot {vote.scout} checks first"
+    choice = f"chose {header.zones[plan.zone]} for {header.items[plan.item]}"
+    return f"the council {f'heard {who} and ' if heard else ''}{choice}{check}"
+
+
+def _failure(header: Header, verdict: Verdict, blind: bool) -> str:
+    where = f"{header.zones[verdict.zone]} for {header.items[verdict.item]}"
+    went = f"robot {verdict.robot} went to {where}"
+    if blind:
+        return f"{went}, and the plan failed"
+    if verdict.fact is None or verdict.assumed is None or verdict.actual is None:
+        why = _CAUSES.get(verdict.cause or "", "it failed")
+        return f"{went}: {percent(verdict.probability)} sure; {why}: {blame(verdict)}"
+    about = (
+        "" if verdict.fact == verdict.item else f" {claim(header, verdict.fact, verdict.assumed)}"
+    )
+    sure = f"{percent(verdict.stated or 0)} sure{about}, record {verdict.record_age} steps old"
+    return (
+        f"{went}: {sure}; it was {_value(header, verdict.fact, verdict.actual)}: {blame(verdict)}"
+    )

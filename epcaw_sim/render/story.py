@@ -1,0 +1,82 @@
+"""An episode's events, indexed for the questions that panels ask."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from epcaw_sim.core.events import (
+    CouncilVoted,
+    DeadlineMissed,
+    Event,
+    ItemHandled,
+    OrderDealt,
+    PlanDeclared,
+    PlanEnded,
+    RulesLearned,
+)
+from epcaw_sim.replay.film import Film
+
+E = TypeVar("E", bound=Event)
+
+
+def back_from(events: Sequence[E], step: int) -> Iterator[E]:
+    """The events up to a step, newest first."""
+    end = bisect_right(events, step, key=lambda event: event.step)
+    return (events[index] for index in range(end - 1, -1, -1))
+
+
+def latest(events: Sequence[E], step: int) -> E | None:
+    return next(back_from(events, step), None)
+
+
+class Story:
+    def __init__(self, film: Film) -> None:
+        self.film = film
+        self.failures: list[PlanEnded | DeadlineMissed] = []
+        self.votes: list[CouncilVoted] = []
+        self.plans: dict[int, list[PlanDeclared]] = defaultdict(list)  # by robot, as are the next
+        self.endings: dict[int, list[PlanEnded]] = defaultdict(list)
+        self.rules: dict[int, list[RulesLearned]] = defaultdict(list)
+        self.closings: dict[int, list[ItemHandled | DeadlineMissed]] = defaultdict(list)
+        # With no robot chosen, the view stays with one order to its end, then takes the next.
+        self._spotlight: list[tuple[int, int]] = [(0, 0)]  # step, robot
+        self._following = False
+        self._read = 0
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        fresh, self._read = self.film.events[self._read :], len(self.film.events)
+        failed = {(e.step, e.verdict.robot) for e in fresh if isinstance(e, PlanEnded)}
+        for event in fresh:
+            self._follow(event)
+            match event:
+                case CouncilVoted():
+                    self.votes.append(event)
+                case PlanDeclared():
+                    self.plans[event.plan.robot].append(event)
+                case RulesLearned():
+                    self.rules[event.robot].append(event)
+                case PlanEnded():
+                    self.endings[event.verdict.robot].append(event)
+                    if not event.verdict.success:
+                        self.failures.append(event)
+                case DeadlineMissed() if (event.step, event.robot) not in failed:
+                    self.failures.append(event)
+
+    def spotlight(self, step: int) -> int:
+        return self._spotlight[bisect_right(self._spotlight, step, key=lambda at: at[0]) - 1][1]
+
+    def _follow(self, event: Event) -> None:
+        robot = self._spotlight[-1][1]
+        match event:
+            case OrderDealt() if not self._following:
+                self._spotlight.append((event.step, event.robot))
+                self._following = True
+            case PlanDeclared() if event.plan.planner == robot:
+                self._spotlight.append((event.step, event.plan.robot))
+            case ItemHandled() if not event.outcome.startswith("delivered"):
+                pass
+            case ItemHandled() | DeadlineMissed():
+                self.closings[event.robot].append(event)
+                self._following &= event.robot != robot

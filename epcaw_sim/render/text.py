@@ -1,0 +1,48 @@
+"""A frame as plain text, for the render mode "ansi"."""
+
+from epcaw_sim.core.arrays import NONE
+from epcaw_sim.core.floor import Terrain
+from epcaw_sim.render.panels.mind import task
+from epcaw_sim.render.scene import Layer, Look, Scene
+from epcaw_sim.render.sentences import printable, sentence
+from epcaw_sim.render.story import Story
+
+_TERRAIN = {
+    Terrain.FLOOR: ".",
+    Terrain.WALL: "#",
+    Terrain.RACK: "R",
+    Terrain.DOCK: "D",
+    Terrain.CHARGER: "C",
+    Terrain.GATE: "G",
+}
+_FAULTS = {"shut": "X", "broken": "!"}
+_ROBOTS = "0123456789abcdefghijklmnopqrstuvwxyz"  # and @ for any more
+
+
+def as_text(story: Story, step: int) -> str:
+    scenes = [Scene(story, Look(robot=robot), step) for robot in range(story.film.header.robots)]
+    header, frame = scenes[0].header, scenes[0].frame
+    cells = [_TERRAIN[Terrain(terrain)] for terrain in header.terrain]
+    for index, kind in enumerate(header.kinds):
+        for cell, value in zip(kind.cells, scenes[0].facts_of(index)["truth"], strict=False):
+            cells[cell] = _FAULTS.get(kind.values[value], cells[cell])
+    for robot, cell in enumerate(frame.robots["cell"]):
+        cells[cell] = _ROBOTS[robot] if robot < len(_ROBOTS) else "@"
+    tally, told = frame.tally, (sentence(header, event) for event in frame.events)
+    lines = [
+        f"step {step} of {header.steps}; orders on time: {tally['on_time']} of {tally['orders']}",
+        *("".join(cells[at : at + header.width]) for at in range(0, len(cells), header.width)),
+        *map(_robot_line, scenes),
+        *(f"> {said.text}" for said in told if said),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def _robot_line(scene: Scene) -> str:
+    parts = [f"robot {scene.robot}: {task(scene)}"]
+    if scene.row["order"] != NONE and scene.shelved:
+        for layer in (Layer.LEDGER, Layer.BELIEF, Layer.TRUTH):
+            if guess := scene.guess(layer):
+                sure = f" {guess[1]}%" * (layer is Layer.BELIEF)
+                parts.append(f"{layer.value} {scene.header.kinds[0].values[guess[0]]}{sure}")
+    return "; ".join(parts)

@@ -1,0 +1,163 @@
+"""What is on the screen and where in time it is. It needs no window."""
+
+from collections.abc import Sequence
+
+import pygame
+from pygame import Rect
+
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.events import DeadlineMissed, PlanEnded
+from epcaw_sim.render import theme
+from epcaw_sim.render.canvas import BODY, HEADING, SMALL, Canvas, cut
+from epcaw_sim.render.panels.timeline import draw_timeline
+from epcaw_sim.render.scene import Layer, Look, Scene
+from epcaw_sim.render.screen import GAP, Pane, draw_panes
+from epcaw_sim.render.viewport import Viewport
+from epcaw_sim.replay.film import Film
+
+SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # steps a second
+_SHORT = 100  # steps: an episode so short starts slowly
+
+
+class Viewer:
+    def __init__(self, films: Sequence[Film], captions: Sequence[str] = ("", "")) -> None:
+        first = films[0].header
+        for other in (film.header for film in films[1:]):
+            if (other.seed, other.terrain) != (first.seed, first.terrain):
+                raise InputError(
+                    "Logs play side by side only if they share a map and a seed. These are of "
+                    f"{first.scenario}, seed {first.seed}, and {other.scenario}, seed {other.seed}."
+                )
+        self.panes = [Pane(*pair) for pair in zip(films, captions, strict=False)]
+        self.look, self.viewport = Look(), Viewport()
+        self.position, self.paused = 0.0, False
+        self.speed = 4 if first.steps <= _SHORT else 8
+        teams = " and ".join(film.header.team for film in films)
+        self.title, self.subtitle = f"{teams} on {first.scenario}", f"seed {first.seed}"
+        self.hint = ""  # what a window says of its keys; a saved picture has none
+        self.timeline = Rect(0, 0, 1, 1)
+        self.holds: dict[int, float] = {}  # seconds to linger at a step, for it to be read
+        self._held = 0.0
+
+    @property
+    def step(self) -> int:
+        return int(self.position)
+
+    @property
+    def last(self) -> int:
+        """The last step that there is a frame of."""
+        return max(len(pane.film) for pane in self.panes) - 1
+
+    @property
+    def steps(self) -> int:
+        return max(pane.film.header.steps for pane in self.panes)
+
+    @property
+    def finished(self) -> bool:
+        lingered = self._held >= self.holds.get(self.step, 0)
+        return self.step == self.steps and lingered and not self.paused
+
+    @property
+    def scene(self) -> Scene:
+        return Scene(self.panes[0].story, self.look, self.step)
+
+    def draw(self, surface: pygame.Surface) -> Canvas:
+        canvas = Canvas(surface)
+        surface.fill(theme.BACKGROUND)
+        for pane in self.panes:
+            pane.story.catch_up()
+        room = surface.get_rect().inflate(-24, -12)
+        row = cut(room, "top", 28, gap=6)
+        cut(row, "right", canvas.text(self.hint, row, SMALL, theme.DIM, "midright").w, gap=16)
+        cut(row, "left", canvas.text(self.title, row, HEADING).width, gap=12)
+        canvas.text(self.subtitle, row, BODY, theme.DIM)
+        self._draw_transport(canvas, cut(room, "bottom", 36, GAP - 2))
+        draw_panes(canvas, self.panes, self.look, self.viewport, self.position, room)
+        return canvas
+
+    def tick(self, seconds: float) -> None:
+        if self.paused:
+            return
+        self._held += seconds
+        if self._held >= self.holds.get(self.step, 0):
+            step = self.step
+            stops = (stop for stop in self.holds if stop > step)
+            self.position = float(min(self.last, self.position + seconds * self.speed, *stops))
+            self._held *= self.step == step
+
+    def seek(self, step: int) -> None:
+        self.position, self.paused = float(min(self.last, max(0, step))), True
+
+    def toggle_pause(self) -> None:
+        if self.step == self.steps:
+            self.position, self.paused, self._held = 0.0, True, 0.0
+        self.position, self.paused = float(self.step), not self.paused
+        if not self.paused and self.look.failure is not None:
+            self.look.item = self.look.failure = None
+
+    def change_speed(self, by: int) -> None:
+        self.speed = SPEEDS[min(len(SPEEDS) - 1, max(0, SPEEDS.index(self.speed) + by))]
+
+    def show(self, layer: Layer) -> None:
+        if layer in self.look.layers:
+            self.look.layer = layer
+
+    def choose(self, robot: int | None) -> None:
+        """None goes back to following one order after another."""
+        if not self.look.blind:
+            self.look.robot, self.look.item, self.look.failure = robot, None, None
+
+    def next_robot(self, by: int) -> None:
+        self.choose((self.scene.robot + by) % self.scene.header.robots)
+        self.centre()
+
+    def next_item(self, by: int) -> None:
+        self.look.item = (self.scene.item + by) % len(self.scene.header.items)
+
+    def centre(self) -> None:
+        self.viewport.look_at(self.scene.header, int(self.scene.row["cell"]))
+
+    def next_failure(self, by: int) -> None:
+        """Go to the next failure, or the one before, and look through that robot's eyes."""
+        failures = sorted((e for p in self.panes for e in p.story.failures), key=lambda e: e.step)
+        failures = failures[::by]
+        current = next((i for i, e in enumerate(failures) if e is self.look.failure), None)
+        if current is not None and self.step in _moments(failures[current]):
+            ahead = failures[current + 1 :]
+        else:
+            ahead = [event for event in failures if (event.step - self.step) * by > 0]
+        if ahead and not self.look.blind:
+            event = ahead[0]
+            self.seek(event.step)
+            if isinstance(event, PlanEnded):
+                self.choose(event.verdict.robot)
+                self.look.item = event.verdict.item
+            else:
+                self.choose(event.robot)
+            self.look.failure = event
+            self.centre()
+
+    def to_commitment(self) -> None:
+        """Between the failure that was jumped to and the step at which its plan was declared."""
+        if isinstance(self.look.failure, PlanEnded):
+            declared, failed = _moments(self.look.failure)
+            self.seek(failed if self.step == declared else declared)
+            self.centre()
+
+    def _draw_transport(self, canvas: Canvas, row: Rect) -> None:
+        if self.hint:
+            button = cut(row, "left", 30, gap=6).inflate(0, -6)
+            canvas.box(button, theme.RAISED)
+            still = self.paused or self.step == self.steps
+            canvas.icon("play" if still else "pause", button.center, 14, theme.TEXT)
+            canvas.buttons.append((button, self.toggle_pause))
+            canvas.text(f"{self.speed}/s", cut(row, "left", 36), SMALL, theme.DIM)
+        cut(row, "left", 8)
+        self.timeline = draw_timeline(canvas, [pane.story for pane in self.panes], self.step, row)
+
+
+def _moments(failure: PlanEnded | DeadlineMissed) -> tuple[int, int]:
+    """The first steps to show its plan, and its failure."""
+    if isinstance(failure, PlanEnded):
+        return failure.verdict.committed + 1, failure.step
+    return failure.step, failure.step
