@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import expit, logit
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel
@@ -13,8 +14,7 @@ from epcaw_sim.planning.discrepancies import estimate, new_history
 NO_RULE = 2**30
 _ENOUGH = 2  # discrepancies in a zone before a robot makes a rule of them
 _TRUSTED = 0.6  # a rule has a record verified once it is less likely than this to be still right
-_CONFIDENCE_BINS = 4
-_CONFIDENCE_PRIOR = 4.0  # successes' worth of trust in the stated probability
+_TRUST = 1.5  # in the scores as they are: the information in six plans at even odds
 
 
 class Experience:
@@ -22,17 +22,17 @@ class Experience:
         self._briefing = briefing
         self.history = new_history(briefing._site, briefing.robots)
         # Plans and how they end are public, so the team keeps one tally of them.
-        self.outcomes = np.zeros((2, _CONFIDENCE_BINS))  # successes expected, and had
+        self.outcomes = np.zeros(3)  # successes expected, successes had, and their variance
         # (robots, zones): the age in steps past which that robot has that zone's records verified.
         self.rules = np.full((briefing.robots, len(briefing.zones)), NO_RULE)
 
     def note_outcome(self, probability: float, success: bool) -> None:
-        self.outcomes[:, _bin(probability)] += probability, success
+        self.outcomes += probability, success, probability * (1 - probability)
 
     def confidence(self, probability: float) -> float:
-        """The probability, scaled by how plans that were thought about as likely have fared."""
-        expected, had = self.outcomes[:, _bin(probability)] + _CONFIDENCE_PRIOR
-        return min(0.99, float(probability * had / expected))
+        """The probability, with its log odds shifted by how far plans have beaten their scores."""
+        expected, had, variance = self.outcomes
+        return float(expit(logit(probability) + (had - expected) / (variance + _TRUST)))
 
     def reflect(self) -> dict[int, BeliefModel]:
         """Work the history into each robot's rules, and return the belief model that it supports."""
@@ -59,10 +59,6 @@ class Experience:
             for zone in np.argsort(ages, kind="stable")
             if ages[zone] != NO_RULE
         ]
-
-
-def _bin(probability: float) -> int:
-    return min(int(probability * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
 
 
 def _rounded(ages: Array) -> Array:

@@ -11,7 +11,8 @@ from epcaw_sim.core.views import Knowledge
 
 COMPILING = "the planner"
 REFUTED = 0.1  # evidence that takes an assumption below this has refuted it
-PACE = 1.1  # steps that a move takes, with traffic and the scans on the way
+PACE = 1.1  # steps to allow for a move, with traffic and the scans on the way
+_USUAL, _SPREAD = 1.05, 0.03  # of the steps that a move takes in a hurry, fitted to how plans fare
 _HASTE = 0.7  # the share of its worth that a plan loses by taking all the time that is left
 _HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
 
@@ -21,7 +22,7 @@ def on_time(duration: float, time_left: int) -> float:
     """The chance that a plan of this duration ends within the time left."""
     if duration > time_left:
         return 0.0
-    return 1 / (1 + math.exp((PACE * duration - time_left) / (1 + 0.04 * duration)))
+    return 1 / (1 + math.exp((_USUAL * duration - time_left) / (1 + _SPREAD * duration)))
 
 
 @inner
@@ -79,7 +80,10 @@ def _just_refuted(site: Site, known: Knowledge, plan: Record, step: int) -> bool
     for index in range(plan.assumptions):
         fact, value = plan.facts[index], plan.values[index]
         entry, sighting = slot(site.facts[fact], value), known.sightings[robot, fact]
-        against = max(known.absences[robot, entry].step, sighting.step)
+        against = known.absences[robot, entry].step
+        if sighting.value != NONE and sighting.value != value:
+            stands = known.beliefs[robot, slot(site.facts[fact], sighting.value)] > 0.5
+            against = max(against, sighting.step if stands else NONE)
         if known.beliefs[robot, entry] < REFUTED and against >= max(0, step - site.rules.deadline):
             return True
     return False

@@ -10,7 +10,7 @@ from epcaw_sim.planning.council import Sitting, Stage
 from epcaw_sim.planning.testimony import gather_testimony
 from epcaw_sim.planning.topics import Topic
 
-_DISPUTED = 0.3  # scores of a plan differ when the lowest is this share short of the highest
+_DISPUTED = 0.15  # scores of a plan differ when the lowest is this share short of the highest
 _MATTERS = 0.4  # and that matters if its best score makes it worth this share of the best mean
 _FRESHNESS_BITS = 5
 

@@ -51,7 +51,7 @@ class Workflow:
             sitting.reconsider()
             yield from sitting.evaluate()
         winner = self._select(sitting)
-        if sitting.slate[winner].probability == 0:
+        if winner is None:
             return None
 
         plan, errand = sitting.slate[winner], None
@@ -65,12 +65,13 @@ class Workflow:
         agreed = (favourite["item"], favourite.zone) == (plan["item"], plan.zone)
         return Choice(self._stated(plan), None if agreed else read_plan(favourite))
 
-    def _select(self, sitting: Sitting) -> int:
+    def _select(self, sitting: Sitting) -> int | None:
         scores, slate = sitting.scores, sitting.slate
         slate["probability"] = scores.mean(axis=1)
-        # No vote sends a robot back to where it has just looked, unless it has looked everywhere.
-        vetoed = slate["refuted"] & (scores[:, 0] < scores[:, 0].max())
-        thrift = np.where(vetoed, 0.0, slate["thrift"])
+        # No vote sends a robot back to where it has just looked.
+        thrift = np.where(slate["refuted"] | (slate["probability"] == 0), 0.0, slate["thrift"])
+        if not thrift.any():
+            return None
         ballot = Ballot(scores, sitting.by_ledger, thrift, self.council.mean_weight)
         return select(self.rule, ballot, self.council.floor)
 
