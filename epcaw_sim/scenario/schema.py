@@ -103,7 +103,7 @@ class SkillSettings(Section):
 
 class OrderSettings(Section):
     rate: float = Field(0.35, gt=0, le=20, description="Orders for each robot in a trip.")
-    deadline: Trips = Field(1.15, description="Trips from an order's arrival to its deadline.")
+    deadline: Trips = Field(1.13, description="Trips from an order's arrival to its deadline.")
 
 
 class RadioSettings(Section):
