@@ -1,7 +1,9 @@
 """`epcaw eval`"""
 
 import sys
+from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,7 +61,8 @@ def evaluate(
     import epcaw_sim
     from epcaw_sim.core.settings import parse_assignments
 
-    evaluation = epcaw_sim.evaluate(
+    run = partial(
+        epcaw_sim.evaluate,
         scenarios or "logistics",
         teams=[name.strip() for name in teams.split(",")],
         episodes=episodes,
@@ -72,10 +75,16 @@ def evaluate(
         jobs=jobs,
         cluster=cluster,
     )
-    conclude(evaluation)
+    carry_out(run)
 
 
-def conclude(evaluation: "Evaluation") -> None:
+def carry_out(run: "Callable[[], Evaluation]") -> None:
+    try:
+        evaluation = run()
+    except (KeyboardInterrupt, ConnectionError) as error:
+        reason = str(error) or "Stopped."
+        print(f"epcaw: {reason} Run the same command again to resume.", file=sys.stderr)
+        raise typer.Exit(1) from None
     print(evaluation)
     print(f"The report is {evaluation.report}", file=sys.stderr)
     if failures := evaluation.failures:

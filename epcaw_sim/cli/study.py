@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from epcaw_sim.cli.evaluate import Cluster, Jobs, Out, conclude
+from epcaw_sim.cli.evaluate import Cluster, Jobs, Out, carry_out
 
 
 def study(
@@ -19,4 +19,4 @@ def study(
     """Run a shipped study, and write its report."""
     from epcaw_sim.experiments.studies import run_study
 
-    conclude(run_study(name, out, quick, jobs, cluster))
+    carry_out(lambda: run_study(name, out, quick, jobs, cluster))

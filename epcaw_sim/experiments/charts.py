@@ -48,6 +48,12 @@ class Chart:
     def empty(self) -> bool:
         return all(math.isnan(row["value"]) for row in self.rows())
 
+    @property
+    def names(self) -> list[str]:
+        """Of the series, with references last."""
+        series = [series for panel in self.panels for series in panel.series]
+        return list(dict.fromkeys(s.name for s in sorted(series, key=lambda s: s.reference)))
+
     def rows(self) -> Iterator[dict[str, Any]]:
         for panel in self.panels:
             for series in panel.series:

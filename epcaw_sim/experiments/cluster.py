@@ -43,9 +43,7 @@ class ClusterBackend(ParallelBackendBase):
         except KilledWorker as error:
             raise BrokenExecutor from error
         except CancelledError:
-            raise ConnectionError(
-                "The cluster's scheduler has gone. Run the same command again to resume."
-            ) from None
+            raise ConnectionError("The cluster's scheduler has gone.") from None
         finally:
             future.release()
 

@@ -1,6 +1,7 @@
 """The tables that compare teams."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from epcaw_sim.experiments import metrics
@@ -24,7 +25,7 @@ def success_table(results: Results, others: Sequence[Metric] = (), title: str = 
             *(result.cell.setting, result.name, str(result.sample.episodes)),
             SUCCESS.text(SUCCESS.of(result.sample)),
             gain_text(SUCCESS, result, results.baseline(result)),
-            *(metric.text(metric.of(result.sample), interval=False) for metric in others),
+            *(metric.value_text(result.sample) for metric in others),
         ]
         for result in results
     ]
@@ -64,28 +65,21 @@ def means_table(results: Results) -> Table:
 
 
 def learning_table(results: Results) -> Table:
-    """Each team against the first: early in its sequences, late in them, and throughout."""
+    """Each team early in its sequences, late in them and throughout; and against the first."""
     length = results[0].cell.sequence
     quarter = max(1, length // 4)
     stretches = [(1, quarter), (length - quarter + 1, length), (1, length)]
     rows = []
-    for result in results:
-        baseline = results.baseline(result)
-        for first, last in stretches:
-            ours, theirs = (r.sample.at(slice(first - 1, last)) for r in (result, baseline))
-            figures = [
-                metric.text(metric.of(ours), interval=False)
-                if result is baseline
-                else metric.text(metric.gain([ours], [theirs]), signed=True)
-                for metric in LEARNED
-            ]
-            stretch = f"{first} to {last}" if first < last else str(first)
-            rows.append([result.cell.setting, result.name, stretch, *figures])
-    header = ["Scenario", "Team", "Episodes", *(metric.label for metric in LEARNED)]
-    note = (
-        "A scenario's first team has its values, and the others their differences from it on the "
-        f"same seeds. {resampling(results)}"
-    )
+    for (setting, group), (first, last) in product(results.by("setting").items(), stretches):
+        where = [setting, f"{first} to {last}" if first < last else str(first)]
+        samples = [sample.at(slice(first - 1, last)) for sample in group.samples]
+        for result, sample in zip(group, samples, strict=True):
+            rows.append([*where, result.name, *(m.value_text(sample) for m in LEARNED)])
+            if result is not group[0]:
+                gains = (m.text(m.gain([sample], samples[:1]), signed=True) for m in LEARNED)
+                rows.append([*where, f"… minus {group[0].name}", *gains])
+    header = ["Scenario", "Episodes", "Team", *(metric.label for metric in LEARNED)]
+    note = f"Differences are on the same seeds. {resampling(results)}"
     return Table("Over a sequence", header, rows, note, text_columns=3)
 
 

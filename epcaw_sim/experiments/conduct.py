@@ -11,7 +11,7 @@ from epcaw_sim.experiments.design import Cell, Grid, cells_of
 from epcaw_sim.experiments.report import Report, write_report
 from epcaw_sim.experiments.results import Results, read_results, rows
 from epcaw_sim.experiments.running import Failure, Logs, Runner
-from epcaw_sim.experiments.store import EPISODES, REPORT, open_store
+from epcaw_sim.experiments.store import EPISODES, REPORT, SUMMARY, open_store
 from epcaw_sim.experiments.tables import Table, write_csv
 from epcaw_sim.experiments.workers import start_workers
 
@@ -65,7 +65,7 @@ def conduct(
         write_csv(folder / EPISODES, rows(store, cells))
         results = read_results(store, cells)
         summary = list(estimates(results, cells))
-        write_csv(folder / "summary.csv", summary)
+        write_csv(folder / SUMMARY, summary)
         enough = len(results) >= (len(cells) if experiment.needs_every_cell else 1)
         report = experiment.report(results) if enough else Report("Too few episodes finished")
         write_report(folder, report, experiment.command, failures, workers)

@@ -78,7 +78,9 @@ class Cell:
     def fingerprint(self) -> str:
         """Cells that share one have the same row for a seed, so it is played only once."""
         size = len(self.units[0])
-        return digest([self.world, self.recipe.fingerprint, size, self.seeds[0] % size])
+        # Two pieces of users' code may differ in ways that can't be seen, so they never share.
+        name = self.variant if self.recipe.remembers is None else None
+        return digest([self.world, self.recipe.fingerprint, name, size, self.seeds[0] % size])
 
 
 def cells_of(grids: Sequence[Grid]) -> list[Cell]:

@@ -14,6 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
 
 from epcaw_sim.experiments.charts import Chart, Panel, Series
 
@@ -22,8 +23,9 @@ from epcaw_sim.experiments.charts import Chart, Panel, Series
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#332288")
 _MARKERS = "osD^vPX<>"
 _REFERENCE_COLOURS = ("#000000", "#8A8A8A")
-_FILLS = ("#0072B2", "#56B4E9", "#009E73", "#E69F00", "#882255", "#BBBBBB")
+_FILLS = ("#0072B2", "#E69F00", "#882255", "#56B4E9", "#009E73", "#BBBBBB")
 _SIDEWAYS = ("intervals", "stacks")
+_DODGE = 2.5  # points
 _WIDTH = 10  # inches, for three panels
 _STYLE = {
     "text.parse_math": False,
@@ -33,6 +35,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "figure.constrained_layout.hspace": 0.06,
+    "figure.constrained_layout.wspace": 0.04,
     "grid.color": "#E4E4E4",
     "lines.markersize": 4.5,
     "legend.frameon": False,
@@ -78,6 +82,8 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
             legend |= _draw_upright(axes, chart, panel, categories, teams)
             axes.set_xlabel(chart.x_label)
             axes.set_ylabel(measure if index % columns == 0 or not alike else "")
+    if chart.kind == "stacks":
+        grid[0].set_xlim(left=0)
     for unused in grid[count:]:
         unused.remove()
     if legend:
@@ -112,13 +118,11 @@ def _draw_sideways(
             axes.errorbar(value, at, xerr=(value - low, high - value), capsize=2, **look)
     if panel.zero:
         axes.axvline(0, color="#555555", linewidth=0.8)
-    if chart.kind == "stacks":
-        axes.use_sticky_edges = False
-        axes.axvline(0, color="none")
+    axes.use_sticky_edges = False
     axes.set_yticks(range(len(categories)), [_wrapped(name, 40) for name in categories])
     axes.set_ylim(len(categories) - 0.4, -0.6)
     axes.tick_params(axis="x", labelbottom=True)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     return legend
 
@@ -127,22 +131,29 @@ def _draw_upright(
     axes: Axes, chart: Chart, panel: Panel, categories: list[str], teams: Sequence[str]
 ) -> dict[str, Any]:
     legend = {}
-    for series in filter(lambda series: series.points, panel.series):
+    drawn = [series for series in panel.series if not np.isnan(_values(series)[0]).all()]
+    for place, series in enumerate(drawn):
         x = [categories.index(p.x) if isinstance(p.x, str) else p.x for p in series.points]
         (value, low, high), look = _values(series), _look(series, teams)
+        colour, moved = look["color"], axes.transData
         if chart.kind == "scatter" or categories:
             look["linestyle"] = "none"
+        if chart.kind == "lines":  # side by side, so that intervals at one x don't hide each other
+            axes.update_datalim(np.c_[x * 3, np.r_[value, low, high]])
+            shift = _DODGE * (place - (len(drawn) - 1) / 2)
+            moved = offset_copy(moved, axes.get_figure(root=True), x=shift, units="points")
         if chart.kind == "curves":
-            axes.fill_between(x, low, high, color=look["color"], alpha=0.13, linewidth=0)
+            axes.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)
             look["markevery"] = max(1, len(x) // 7)
         else:
-            bars = (value - low, high - value)
-            axes.errorbar(
-                x, value, bars, fmt="none", ecolor=look["color"], linewidth=0.8, alpha=0.6
-            )
-        (legend[series.name],) = axes.plot(x, value, linewidth=1.3, **look)
+            axes.vlines(x, low, high, colour, linewidth=0.9, alpha=0.6, transform=moved)
+        (legend[series.name],) = axes.plot(x, value, linewidth=1.3, transform=moved, **look)
+        if chart.kind == "reliability":
+            sizes = np.array([point.statements for point in series.points], float)
+            area = 170 * sizes / sizes.sum()  # square points
+            axes.scatter(x, value, area, colour, marker=look["marker"], linewidths=0, alpha=0.7)
     if chart.kind == "reliability":
-        axes.plot([0, 1], [0, 1], color="#999999", linewidth=0.8, linestyle=":", zorder=0)
+        axes.plot([0, 1], [0, 1], color="#555555", linewidth=1, linestyle=":", zorder=0)
         axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     elif categories:
         axes.set_xticks(range(len(categories)), [_wrapped(name, 14) for name in categories])

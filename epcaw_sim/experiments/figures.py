@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -41,12 +42,9 @@ def reliability(results: Results, of: str) -> Chart:
         count, stated, correct = (
             result.sample.total(f"{of}_bins.{name}") for name in ("count", "stated", "correct")
         )
-        shares = ratio(correct, count).T
-        return [
-            Point(float(stated[0, at] / size), estimate(shares[at], (0, 1)), int(size))
-            for at, size in enumerate(count[0])
-            if size >= _FEWEST_STATEMENTS
-        ]
+        shares = ratio(correct, count * (count[0] >= _FEWEST_STATEMENTS)).T
+        bins = zip(ratio(stated, count)[0].tolist(), shares, count[0], strict=True)
+        return [Point(x, estimate(share, (0, 1)), int(size)) for x, share, size in bins]
 
     x_label, y_label = {
         "belief": ("Confidence in the top guess", "Share of guesses that were right"),
@@ -54,7 +52,8 @@ def reliability(results: Results, of: str) -> Chart:
     }[of]
     caption = (
         "Points below the diagonal are overconfident. There are ten equal bins, with 95% "
-        f"intervals; one with fewer than {_FEWEST_STATEMENTS} statements is left out."
+        "intervals. A larger marker holds more of the team's statements, and a bin with fewer "
+        f"than {_FEWEST_STATEMENTS} is not drawn."
     )
     name, title, panels = f"{of}-reliability", f"Reliability of {of}s", _by_setting(results, points)
     return _chart(results, name, title, caption, "reliability", x_label, y_label, panels)
@@ -102,21 +101,26 @@ def success_against_bits(results: Results) -> Chart:
 
 
 def sweep(results: Results, key: str, name: str, metric: Metric = SUCCESS) -> Chart:
-    """A metric and its paired difference along a varied key, for each combination of the rest."""
-    varied = [result for result in results if key in result.cell.varied]
-    numeric = all(type(result.cell.varied[key]) in (int, float) for result in varied)
+    """A metric and its paired difference along a varied key, for each combination of the rest.
+
+    A team that the key doesn't go to is a level line.
+    """
+    values = {value_text(v): v for r in results if (v := r.cell.varied.get(key)) is not None}
+    numeric = all(type(value) in (int, float) for value in values.values())
     lines: dict[tuple[str, bool], dict[tuple[str, bool], list[Point]]] = defaultdict(dict)
-    for result in varied:
-        rest = {other: value for other, value in result.cell.varied.items() if other != key}
-        line = replace(result, cell=replace(result.cell, varied=rest))
-        x = result.cell.varied[key] if numeric else value_text(result.cell.varied[key])
-        baseline = results.baseline(result)
+    for result in results:
+        rest = dict(result.cell.varied)
+        at = [value_text(rest.pop(key))] if key in rest else list(values)
+        line, baseline = (
+            replace(result, cell=replace(result.cell, varied=rest)),
+            results.baseline(result),
+        )
         found = {False: metric.of(result.sample)}
         if baseline is not result:
             found[True] = metric.gain([result.sample], [baseline.sample])
         for is_gain, y in found.items():
-            series = lines[line.cell.setting, is_gain]
-            series.setdefault((line.name, line.reference), []).append(Point(x, _shown(metric, y)))
+            points = lines[line.cell.setting, is_gain].setdefault((line.name, line.reference), [])
+            points += [Point(values[x] if numeric else x, _shown(metric, y)) for x in at]
     difference = _GAIN if metric is SUCCESS else f"Difference in {metric.label}"
     panels = [
         Panel(
@@ -136,24 +140,30 @@ def sweep(results: Results, key: str, name: str, metric: Metric = SUCCESS) -> Ch
     return _chart(results, name, f"Along {key}", caption, "lines", key, metric.label, panels)
 
 
-def learning(results: Results, shown: Sequence[Metric]) -> Chart:
-    def series(result: Result, metric: Metric) -> Series:
-        positions = range(result.cell.sequence)
-        found = (metric.of(result.sample.at(slice(at, at + 1))) for at in positions)
-        points = [Point(at + 1, _shown(metric, y)) for at, y in enumerate(found)]
+def learning(results: Results, shown: Sequence[Metric]) -> list[Chart]:
+    """Each metric along the sequence, and then its paired difference from the first team."""
+
+    def series(result: Result, metric: Metric, against: Result | None) -> Series:
+        points = []
+        for at in range(result.cell.sequence):
+            ours, theirs = (r.sample.at(slice(at, at + 1)) for r in (result, against or result))
+            found = metric.of(ours) if against is None else metric.gain([ours], [theirs])
+            points.append(Point(at + 1, _shown(metric, found)))
         return Series(result.name, points, result.reference)
 
-    panels = [
-        Panel(setting, [series(result, metric) for result in group], metric.label)
-        for setting, group in results.by("setting").items()
-        for metric in shown
+    values, differences = [], []
+    for (setting, group), metric in product(results.by("setting").items(), shown):
+        values.append(Panel(setting, [series(r, metric, None) for r in group], metric.label))
+        gained = [series(result, metric, group[0]) for result in group[1:]]
+        differences.append(Panel(setting, gained, f"Difference: {metric.label}", zero=True))
+    caption = "Beliefs start afresh in every episode. Bands are 95% intervals over sequences."
+    axes = ("curves", "Episode of the sequence", "")
+    title = f"Difference from {_baselines(results)}"
+    pairing = "Pairing takes out the ups and downs that teams share by meeting the same seeds."
+    return [
+        _chart(results, "learning", "Learning curve", caption, *axes, values),
+        _chart(results, "learning-gain", title, pairing, *axes, differences),
     ]
-    caption = (
-        "Beliefs start afresh in every episode. Bands are 95% intervals over sequences. "
-        "Teams meet the same seeds, so they share their ups and downs."
-    )
-    x_label = "Episode of the sequence"
-    return _chart(results, "learning", "Learning curve", caption, "curves", x_label, "", panels)
 
 
 def _by_setting(

@@ -35,9 +35,12 @@ class Metric:
         ours, theirs = self._both(samples, baselines)
         return estimate(1 - ratio(ours, theirs), (-math.inf, 1))
 
-    def text(self, found: Estimate, signed: bool = False, interval: bool = True) -> str:
-        shown = found if interval else found._replace(low=math.nan)
-        return written(shown, self.scale, self.digits, signed)
+    def text(self, found: Estimate, signed: bool = False) -> str:
+        return written(found, self.scale, self.digits, signed)
+
+    def value_text(self, *samples: Sample) -> str:
+        """Without its interval."""
+        return self.text(self.of(*samples)._replace(low=math.nan))
 
     def _both(self, samples: Sequence[Sample], baselines: Sequence[Sample]) -> tuple[Array, Array]:
         common = paired(*samples, *baselines)
@@ -64,11 +67,14 @@ def mean(
 
 
 def per_order(key: str, label: str, *columns: str) -> Metric:
-    """All episodes' counts over all their orders. The columns are summed, and default to `key`."""
+    """All episodes' failed plans over all their orders; undefined for a team that declares none.
+
+    The columns are summed, and default to `key`.
+    """
 
     def replicates(sample: Sample) -> Array:
         counts = np.sum([sample.total(column) for column in columns or [key]], axis=0)
-        return ratio(counts, sample.total("orders"))
+        return ratio(counts, sample.total("orders") * (sample.total("plans") > 0))
 
     return Metric(f"{key}_per_order", label, replicates)
 

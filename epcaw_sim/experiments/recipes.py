@@ -17,6 +17,7 @@ import joblib
 import epcaw_sim
 from epcaw_sim.core.files import is_file
 from epcaw_sim.core.settings import Table, apply_overrides
+from epcaw_sim.engine.simulation import Access
 from epcaw_sim.teams.importing import is_reference
 from epcaw_sim.teams.load import make_team, users_team
 from epcaw_sim.teams.planner import PlannerTeam
@@ -42,7 +43,7 @@ class Means:
 
     navigator: str
     plans_from: str
-    reference: bool  # it knows what no real team could
+    access: Access  # any but "own" makes it a reference
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def _means(team: Team) -> Means:
     driven = isinstance(team, PlannerTeam) or team.control == "plans"
     own = "each robot's observation" if isinstance(team, PolicyTeam) else "its robots' own beliefs"
     access = access_of(team)
-    return Means("built-in" if driven else "none", _PLANS_FROM.get(access, own), access != "own")
+    return Means("built-in" if driven else "none", _PLANS_FROM.get(access, own), access)
 
 
 def _outline(team: Team, source: str | Path, overrides: Table) -> Any:
@@ -116,13 +117,18 @@ def _users_code(source: Any) -> Any:
     return [source, _module_digest(source.split(":")[0])]
 
 
-def _object_outline(code: Any) -> Any:
+def _object_outline(code: Any, depth: int = 3) -> Any:
+    if depth == 0:
+        return None  # a function may hold itself
     if isinstance(code, partial):
-        return [_object_outline(code.func), joblib.hash((code.args, code.keywords))]
+        return [_object_outline(code.func, depth), _state((code.args, code.keywords))]
+    if inspect.ismethod(code):
+        return [_object_outline(part, depth) for part in (code.__func__, code.__self__)]
     if inspect.isfunction(code):
-        cells = [cell.cell_contents for cell in code.__closure__ or ()]
-        held = [value for value in cells if not callable(value)]
-        return [_bytecode(code.__code__), _module_digest(code.__module__), _state(held)]
+        held = [cell.cell_contents for cell in code.__closure__ or ()]
+        held += [*(code.__defaults__ or ()), *(code.__kwdefaults__ or {}).values()]
+        given = [_object_outline(v, depth - 1) if callable(v) else _state(v) for v in held]
+        return [_bytecode(code.__code__), _module_digest(code.__module__), given]
     if inspect.isclass(code):
         methods = [_bytecode(m.__code__) for _, m in inspect.getmembers(code, inspect.isfunction)]
         return [code.__qualname__, _module_digest(code.__module__), methods]

@@ -52,12 +52,8 @@ def write_report(
 def _save_figures(folder: Path, charts: Sequence[Chart], workers: Workers) -> dict[str, str]:
     """Returns each chart's SVG in base 64, by name. Drawing is slow, so the workers share it."""
     folder.mkdir(exist_ok=True)
-    series = [
-        s for chart in charts if chart.kind != "stacks" for p in chart.panels for s in p.series
-    ]
-    teams = list(dict.fromkeys(s.name for s in sorted(series, key=lambda s: s.reference)))
-    pictures = {}
-    for chart, drawn in workers.run(partial(_draw, teams=teams), charts):
+    pictures, usual = {}, charts[0].names if charts else []
+    for chart, drawn in workers.run(partial(_draw, usual=usual), charts):
         if isinstance(drawn, Died):
             raise RuntimeError(f"The worker that drew the figure {chart.name} died.")
         svg, pdf = drawn
@@ -68,10 +64,11 @@ def _save_figures(folder: Path, charts: Sequence[Chart], workers: Workers) -> di
     return pictures
 
 
-def _draw(chart: Chart, teams: Sequence[str]) -> tuple[bytes, bytes]:
+def _draw(chart: Chart, usual: list[str]) -> tuple[bytes, bytes]:
     from epcaw_sim.experiments.drawing import draw  # matplotlib takes half a second to import
 
-    return draw(chart, teams)
+    # A team keeps the look that it has in the first chart, wherever only those teams are shown.
+    return draw(chart, usual if set(chart.names) <= set(usual) else chart.names)
 
 
 def _template() -> jinja2.Template:

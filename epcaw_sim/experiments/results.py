@@ -24,7 +24,7 @@ class Result:
 
     @property
     def reference(self) -> bool:
-        return self.cell.recipe.means.reference
+        return self.cell.recipe.means.access != "own"
 
     @property
     def name(self) -> str:
@@ -33,7 +33,7 @@ class Result:
 
 
 class Results(list[Result]):
-    """In the order in which they were asked for."""
+    """Setting by setting, and otherwise in the order in which they were asked for."""
 
     def where(self, **wanted: Any) -> "Results":
         """Those whose cell has these attributes, such as `part`, `scenario` or `team`."""
@@ -55,7 +55,9 @@ class Results(list[Result]):
 
 
 def read_results(store: Store, cells: Sequence[Cell]) -> Results:
-    return Results(result for cell in cells if (result := _read(store, cell)) is not None)
+    settings = list(dict.fromkeys((cell.part, cell.setting) for cell in cells))
+    ordered = sorted(cells, key=lambda cell: settings.index((cell.part, cell.setting)))
+    return Results(result for cell in ordered if (result := _read(store, cell)) is not None)
 
 
 def labels(cell: Cell, cells: Sequence[Cell]) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class Runner:
 
     def _worst(self) -> Iterator[Work]:
         """Each cell's episode of lowest success. Episodes repeat exactly, so it is played again."""
-        for cell in self._cells:
+        for cell in self._first.values():
             episodes = self._store.episodes(cell.fingerprint, cell.seeds)
             worst = min(episodes, key=lambda episode: episode.summary["success"], default=None)
             if worst is not None:

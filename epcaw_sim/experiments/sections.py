@@ -45,7 +45,7 @@ def learning_section(results: Results) -> Section:
         "and keeps from each whatever it is built to keep."
     )
     return Section(
-        "Learning", text, [learning_table(results), figures.learning(results, m.LEARNED)]
+        "Learning", text, [learning_table(results), *figures.learning(results, m.LEARNED)]
     )
 
 
@@ -69,13 +69,15 @@ def _beliefs(results: Results) -> Section:
     caption = (
         "No belief can avoid the irreducible part. Information is lost when evidence stays with "
         "one robot or is misread; miscalibration is what restating the same beliefs would save. "
-        "The parts add up to the Brier score in expectation, except for a team that sees the truth."
+        "The parts add up to the Brier score in expectation. That fails for a team that sees the "
+        "truth, so such a team is left out."
     )
+    split = Results(result for result in results if result.cell.recipe.means.access != "truth")
     items: list[Table | Chart] = [
         metric_table("Beliefs", results, (m.BRIER, m.GAP, m.ECE)),
         figures.reliability(results, "belief"),
         figures.stacked(
-            results, "brier-split", "The Brier split", caption, "Brier score", m.BRIER_SPLIT
+            split, "brier-split", "The Brier split", caption, "Brier score", m.BRIER_SPLIT
         ),
         figures.over_time(results, m.BRIER),
         figures.over_time(results, m.GAP),

@@ -12,7 +12,7 @@ from epcaw_sim.experiments.design import Cell
 from epcaw_sim.experiments.recipes import simulator_fingerprint
 from epcaw_sim.experiments.work import Episode
 
-STORE, EPISODES, REPORT = "results.sqlite", "episodes.csv", "report.html"
+STORE, EPISODES, SUMMARY, REPORT = "results.sqlite", "episodes.csv", "summary.csv", "report.html"
 VERSION = 1
 _APPLICATION = int.from_bytes(b"EPCW")
 _SCHEMA = f"""
@@ -79,7 +79,7 @@ def open_store(folder: Path) -> Iterator[Store]:
     """Makes the folder if need be. The store is locked against other runs until it is closed."""
     path = folder / STORE
     try:
-        for name in () if path.exists() else (EPISODES, REPORT):
+        for name in () if path.exists() else (EPISODES, SUMMARY, REPORT):
             if (folder / name).exists():
                 raise InputError(f"{folder} already holds {name}. Choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)

@@ -114,7 +114,7 @@ def _reductions(tasks: Results) -> Table:
     scopes = {task: slice(at, at + 1) for at, task in enumerate(TASKS)} | {"all three": slice(None)}
     for kind, reported in _REPORTED_REDUCTIONS.items():
         for scope, chosen in scopes.items():
-            rates = [kind.text(kind.of(*team[chosen]), interval=False) for team in (solo, epcaw)]
+            rates = [kind.value_text(*team[chosen]) for team in (solo, epcaw)]
             fewer = m.written(kind.reduction(epcaw[chosen], solo[chosen]), 100, 0)
             rows.append(
                 [kind.label, scope, *rates, fewer, f"{100 * reported:g}" * (scope not in TASKS)]
@@ -127,9 +127,9 @@ def _calibration(tasks: Results) -> Table:
     rows = [
         [
             *(r.cell.setting, r.name, m.OVERCONFIDENCE.text(m.OVERCONFIDENCE.of(r.sample))),
-            *(k.text(k.of(r.sample), interval=False) for k in (m.PLAN_BRIER, m.BASE_RATE_BRIER)),
+            *(k.value_text(r.sample) for k in (m.PLAN_BRIER, m.BASE_RATE_BRIER)),
             m.PLAN_SKILL.text(m.PLAN_SKILL.of(r.sample)),
-            m.BRIER.text(m.BRIER.of(r.sample), interval=False),
+            m.BRIER.value_text(r.sample),
             gain_text(m.BRIER, r, tasks.baseline(r)),
         ]
         for r in tasks
@@ -149,13 +149,10 @@ def _ablations(ablations: Results) -> Table:
     }
     rows = [
         [
-            *(r.name, m.SUCCESS.text(m.SUCCESS.of(r.sample), interval=False)),
+            *(r.name, m.SUCCESS.value_text(r.sample)),
             *(gain_text(m.SUCCESS, r, solo), gain_text(m.SUCCESS, r, epcaw)),
             reported.get(r.cell.team, ""),
-            *(
-                k.text(k.of(r.sample), interval=False)
-                for k in (m.FAILURES, m.OVERCONFIDENCE, m.BITS)
-            ),
+            *(k.value_text(r.sample) for k in (m.FAILURES, m.OVERCONFIDENCE, m.BITS)),
         ]
         for r in ablations
     ]
@@ -172,7 +169,7 @@ def _drift(drift: Results) -> Table:
     rows = [
         [
             str(solo.cell.varied["stock.drift"]),
-            *(k.text(k.of(solo.sample), interval=False) for k in (m.WRONG_RECORDS, m.SUCCESS)),
+            *(k.value_text(solo.sample) for k in (m.WRONG_RECORDS, m.SUCCESS)),
             *(
                 gain_text(m.SUCCESS, *pair)
                 for pair in ((epcaw, solo), (gossip, solo), (epcaw, gossip))

@@ -1,0 +1,161 @@
+"""The rows don't depend on who plays them, or on who dies on the way."""
+
+import os
+import socket
+import sys
+
+import pytest
+from contestants import Wanderer
+
+from epcaw_sim import InputError
+from epcaw_sim.experiments.workers import start_workers
+
+DIES = "contestants:Dies"
+
+
+@pytest.fixture
+def marker(tmp_path):
+    """While this file exists, the team that dies does so on seed 2, and removes it."""
+    return tmp_path / "die once"
+
+
+@pytest.fixture
+def files(evaluate, marker):
+    """The files of an experiment with a learner, a policy, and a team that may die."""
+
+    def run(out, **where):
+        overrides = {f"{DIES}:team.on": 2, f"{DIES}:team.marker": str(marker)}
+        vary = {"epcaw:team.remember": [False, True]}
+        teams = ["epcaw", Wanderer, DIES]
+        done = evaluate(
+            teams,
+            out,
+            episodes=6,
+            sequence=2,
+            overrides=overrides,
+            vary=vary,
+            logs="worst",
+            **where,
+        )
+        assert done.failures == []
+        paths = [*done.folder.glob("*.csv"), *done.folder.glob("*/*")]
+        return {path.relative_to(done.folder): path.read_bytes() for path in paths}
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def cluster(optional_module):
+    distributed, dask = optional_module("distributed"), optional_module("dask")
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            processes=True,
+            dashboard_address="127.0.0.1:0",
+            silence_logs=50,
+        ) as local,
+    ):
+        yield local.scheduler_address
+
+
+def test_two_jobs_give_the_files_of_one_even_if_a_worker_is_killed(files, marker):
+    expected = files("one", jobs=1)
+    marker.touch()
+    assert files("two", jobs=2) == expected
+    assert not marker.exists()
+
+
+def test_a_cluster_gives_the_files_of_one_job_even_if_a_worker_is_killed(files, marker, cluster):
+    expected = files("one", jobs=1)
+    assert files("cluster", cluster=cluster) == expected
+    marker.touch()
+    assert files("killed", cluster=cluster) == expected
+    assert not marker.exists()
+
+
+def test_a_run_that_was_killed_resumes_and_gives_the_same_rows(python, epcaw, undrawn, marker):
+    def command(out):
+        keys = ("--set", "steps=60", "--set", "team.on=2", "--set", f"team.marker={marker}")
+        return (
+            "eval",
+            "tiny",
+            "--teams",
+            DIES,
+            "--episodes",
+            5,
+            "--seed",
+            0,
+            *keys,
+            "--jobs",
+            1,
+            "--out",
+            out,
+        )
+
+    marker.touch()
+    assert python("-m", "epcaw_sim", *command("killed")).returncode == 9
+    code, _, err = epcaw(*command("killed"))
+    assert code == 0 and "2 episodes are already in" in err and "3 of 3" in err
+    epcaw(*command("whole"))
+    killed, whole = (marker.with_name(out) / "episodes.csv" for out in ("killed", "whole"))
+    assert killed.read_bytes() == whole.read_bytes()
+
+
+def test_a_team_that_always_kills_its_worker_is_reported_and_the_rest_go_on(evaluate):
+    evaluation = evaluate([DIES], overrides={"team.on": 1}, jobs=2)
+    assert [(failure.seed, "died" in failure.message) for failure in evaluation.failures] == [
+        (1, True)
+    ]
+    assert [row["seed"] for row in evaluation.episodes()] == [0, 2, 3]
+
+
+def test_a_cluster_runs_even_a_single_task_away_from_this_process(cluster):
+    with start_workers(None, cluster) as workers:
+        ((_, process),) = workers.run(lambda task: os.getpid(), [None])
+    assert isinstance(process, int) and process != os.getpid()
+
+
+def test_a_cluster_with_another_simulator_is_refused(evaluate, cluster, monkeypatch, tmp_path):
+    monkeypatch.setattr("epcaw_sim.experiments.cluster.simulator_fingerprint", lambda: "edited")
+    with pytest.raises(InputError, match="another version"):
+        evaluate(cluster=cluster)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_scheduler_that_does_not_answer_is_bad_input(evaluate, optional_module, monkeypatch):
+    optional_module("distributed")
+    monkeypatch.setattr("epcaw_sim.experiments.cluster._PATIENCE", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            evaluate(cluster=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+
+
+def test_without_dask_the_error_says_how_to_install_it(evaluate, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "epcaw_sim.experiments.cluster", raising=False)
+    with pytest.raises(InputError, match=r'pip install "\.\[cluster\]"'):
+        evaluate(cluster="unused")
+
+
+_WARMED = """
+from epcaw_sim.core.compiled import _purposes
+from epcaw_sim.experiments.design import Grid, cells_of
+from epcaw_sim.experiments.work import Done, Work, compile_kernels, perform
+
+teams = ["epcaw", "epcaw-ips", "gossip", "central", "contestants:Doubter"]
+cells = cells_of([Grid(["tiny"], teams, 1, seed=0, overrides={"stock.drift": 8})])
+compile_kernels([cell.recipe for cell in cells])
+before = {kernel.__name__: len(kernel.signatures) for kernel in _purposes}
+for cell in cells:
+    assert isinstance(perform(Work("", cell.world, cell.recipe, cell.seeds, {}, None)), Done)
+assert before == {kernel.__name__: len(kernel.signatures) for kernel in _purposes}, before
+"""
+
+
+def test_workers_are_left_nothing_to_compile(python):
+    finished = python("-c", _WARMED)
+    assert finished.returncode == 0, finished.stderr
