@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# Compiled code checks no bounds unless this is set before numba is imported.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+
 ROOT = Path(__file__).resolve().parent.parent
 
 # The same examples on every run. No deadline, because a first call may compile.

@@ -22,6 +22,7 @@ from epcaw_sim.planning.routes import (
 from epcaw_sim.planning.scoring import COMPILING, chance, thrift
 
 _HOPELESS = 0.002  # no plan is worth less
+_FLAT = 0.6  # what is left of the worth of a plan that leaves its robot crawling
 _PROMISING = 0.2  # a peer is sent only to a place at least this likely
 
 # A plan, with what ranks it and the set of gates that it passes. One not in use is not active.
@@ -160,6 +161,8 @@ def _try_routes(
             gates |= draft.gates
             draft.probability = chance(site, known, thinker, draft, time_left)
             draft.thrift = thrift(draft.duration, time_left, draft.robot != draft.planner)
+            if moves > robot.battery and draft.charger == NONE:
+                draft.thrift *= _FLAT
             draft.worth = draft.probability * draft.thrift
             _keep_if_good(draft, best)
             if moves <= robot.battery or robot.load != NONE:

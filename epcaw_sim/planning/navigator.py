@@ -19,6 +19,7 @@ from epcaw_sim.planning.scoring import COMPILING, PACE
 from epcaw_sim.planning.traffic import Traffic, new_traffic, settle
 
 _RESCAN = 0.5  # trips after which a robot scans a zone again in passing
+_SOONEST = 10  # steps, however short a trip is
 _MOST_SCANS = 4  # for its item, in the zone where its plan says that it is
 _LOW, _FULL = 0.45, 0.95  # shares of a battery at which an idle robot starts and stops charging
 _NEVER = -(2**30)
@@ -69,7 +70,7 @@ def drive(
         if plan.active and plan.committed == step:
             driver.scans = 0
             start_watch(site, known.beliefs[index], plan, navigator.watches[index])
-        goal = _goal(site, known, desk, navigator.drivers, index)
+        goal = _goal(site, known, desk, navigator.drivers, index, step)
         driver.urgency = driver.urgency + 1 if goal == driver.goal else 1
         driver.goal = goal
         distances = routes.distances[_field_to_goal(site, known, routes, plan, index, goal)]
@@ -85,41 +86,45 @@ def drive(
 
 
 @inner
-def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int) -> int:
+def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int, step: int) -> int:
     robot, plan, driver = known.robots[index], desk.plans[index], drivers[index]
     if not desk.free[index]:
-        driver.errand = driver.charger = NONE
+        driver.errand = NONE
+    if plan.active or robot.load != NONE:
+        driver.charger = NONE
     if robot.load != NONE:
         return robot.dock
     if plan.active:
-        if plan.charger != NONE and _must_charge(site, known, plan):
+        if plan.charger != NONE and _must_charge(site, known, plan, step):
             return plan.charger
         return site.shelves[plan.item, plan.zone].stand
-    if not desk.free[index]:
-        return robot.cell
     if driver.errand != NONE:
         return driver.errand
     wanted = _FULL if driver.charger != NONE else _LOW
     driver.charger = NONE
     if robot.battery < wanted * site.rules.battery:
         driver.charger = _idle_charger(site, known, drivers, index)
-    return driver.home if driver.charger == NONE else driver.charger
+    if driver.charger != NONE:
+        return driver.charger
+    # One that holds an order waits for its plan where it is, unless that would block a dead end.
+    return driver.home if desk.free[index] or site.cells[robot.cell].nook > 0 else robot.cell
 
 
 @inner
-def _must_charge(site: Site, known: Knowledge, plan: Record) -> bool:
+def _must_charge(site: Site, known: Knowledge, plan: Record, step: int) -> bool:
+    """Until the battery will last the plan, and on until it is full if there is time."""
     robot, fact = known.robots[plan.robot], site.cells[plan.charger].fact
     for index in range(plan.assumptions):
         if plan.facts[index] == fact and not plan.spent[index]:
             return True
     works = known.beliefs[plan.robot, slot(site.facts[fact], WORKING)] > 0.5
-    enough = min(site.rules.battery, PACE * plan.duration)
-    return robot.cell == plan.charger and works and robot.battery < enough
+    wants = robot.battery < PACE * plan.duration or step + PACE * plan.duration < robot.deadline
+    return robot.cell == plan.charger and works and wants and robot.battery < site.rules.battery
 
 
 @inner
 def _idle_charger(site: Site, known: Knowledge, drivers: Array, index: int) -> int:
-    """The best bet for its distance, of the chargers that it has not just found broken."""
+    """The best bet for its distance and its queue."""
     chargers, here = site.kinds[CHARGER], site.cells[known.robots[index].cell]
     found, best = NONE, 0.0
     for fact in range(chargers.first, chargers.first + chargers.count):
@@ -199,7 +204,7 @@ def _work(
     spare = (plan.committed + PACE * plan.duration + 0.2 * site.rules.trip) < robot.deadline
     if robot.load != NONE:
         spare = step + PACE * moves + 4 < robot.deadline or step >= robot.deadline
-    due = step - navigator.scanned[index, zone] > _RESCAN * site.rules.trip
+    due = step - navigator.scanned[index, zone] > max(_RESCAN * site.rules.trip, _SOONEST)
     if looks or (due and (spare or not plan.active)):
         driver.scans += looks
         navigator.scanned[index, zone] = step

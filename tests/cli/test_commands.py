@@ -1,0 +1,95 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import epcaw_sim
+from epcaw_sim.cli.main import main
+from tests.support import finish, started
+
+DESIGNED = (  # noqa: SIM905
+    "scenario team seed steps belief_source orders on_time success brier gap ece wrong_records "
+    "overconfidence bits failed_epistemic failed_execution failed_communication failed_coordination"
+).split()
+
+
+@pytest.fixture
+def epcaw(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["epcaw", *map(str, arguments)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        return end.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_list_names_the_shipped_scenarios_and_teams(epcaw):
+    code, out, _ = epcaw("list")
+    assert code == 0
+    assert all(name in out for name in ("logistics", "red-item", "tiny", "solo", "epcaw", "random"))
+
+
+def test_check_reports_the_sizes(epcaw):
+    found = json.loads(epcaw("check", "tiny", "--set", "robots.count=3", "--json")[1])
+    expected = {"width": 11, "height": 7, "zones": 2, "robots": 3, "products": 2, "items": 4}
+    assert expected.items() <= found.items()
+
+
+def test_run_prints_the_flat_summary(epcaw):
+    keys = ("--set", "steps=150", "--set", "team.council.size=3")
+    code, out, _ = epcaw("run", "--seed", 3, *keys, "--json")
+    finish(simulation := started(seed=3, steps=150), "epcaw", **{"council.size": 3})
+    assert (code, json.loads(out)) == (0, simulation.summary("epcaw"))
+    assert set(DESIGNED) <= json.loads(out).keys()
+
+
+def test_run_prints_a_table_for_people(epcaw):
+    assert "0 of 1 orders on time" in epcaw("run", "red-item", "--team", "solo")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "logistic"], "Did you mean 'logistics'"),
+        (["run", "--team", "sollo"], "Did you mean 'solo'"),
+        (["run", "--set", "robots.cont=3"], "Did you mean 'robots.count'"),
+        (["run", "--set", "robots.count"], "KEY=VALUE"),
+        (["run", "--seed", "-1"], "seed"),
+        (["check", "nowhere.map"], "nowhere.map"),
+    ],
+)
+def test_bad_input_gets_one_message_and_exit_2(epcaw, arguments, message):
+    code, out, err = epcaw(*arguments)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_help_loads_neither_numba_nor_pygame():
+    command = [sys.executable, "-X", "importtime", "-m", "epcaw_sim", "--help"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imported
+    assert "numba" not in imported and "pygame" not in imported
+
+
+def test_a_compile_says_so_is_cached_and_notices_an_edit_to_a_function_it_calls(tmp_path):
+    package = tmp_path / "epcaw_sim"
+    shutil.copytree(Path(epcaw_sim.__file__).parent, package)
+    marks = "from epcaw_sim.core.compiled import inner, kernel\n"
+    (package / "top.py").write_text(
+        f"{marks}from epcaw_sim.low import low\n@kernel('a toy')\ndef top():\n    return low()\n"
+    )
+
+    def run(returned=None):
+        if returned:
+            (package / "low.py").write_text(f"{marks}@inner\ndef low():\n    return {returned}\n")
+        command = [sys.executable, "-B", "-c", "from epcaw_sim.top import top; print(top())"]
+        variables = os.environ | {"EPCAW_CACHE": str(tmp_path / "cache")}
+        done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
+        return done.stdout.strip(), "Compiling a toy" in done.stderr
+
+    assert [run(1), run(), run(2)] == [("1", True), ("1", False), ("2", True)]

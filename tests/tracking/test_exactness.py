@@ -1,0 +1,143 @@
+"""The posterior against a filter over joint states, written here from the manual's rules."""
+
+import numpy as np
+import pytest
+
+from epcaw_sim import Decision, make_team
+from epcaw_sim.core.facts import KIND_NAMES, Reading
+from epcaw_sim.core.robots import Outcome
+from epcaw_sim.teams.protocol import consult
+from tests.support import positions, robots, staged
+
+FLOOR = """epcaw-map 1
+zone West: x 0-1, y 0-2
+zone East: x 2-4, y 0-2
+grid
+R...R
+.#G#.
+C.D..
+"""
+RECALL, SLIP = 0.7, np.array([0.1, 0.6])
+SETTINGS = {
+    "steps": 150,
+    "stock.drift": 1,
+    "stock.stay": 30,
+    "stock.zones": {"West": 3, "East": 1},
+    "stock.missing": 0.2,
+    "stock.record_error": 0.25,
+    "stock.count_every": 17,
+    "gates.shut": 0.4,
+    "gates.stay": 6,
+    "gates.sight": 1,
+    "gates.record_error": 0.2,
+    "gates.count_every": 11,
+    "chargers.broken": 0.3,
+    "chargers.stay": 9,
+    "chargers.record_error": 0.1,
+    "chargers.count_every": 13,
+    "weight.heavy": 0.35,
+    "weight.record_error": 0.3,
+    "skill.slip": SLIP.tolist(),
+    "skill.classes": 1,
+    "skill.record_error": 0.4,
+    "robots.recall": RECALL,
+    "robots.battery": 25,
+    "orders.rate": 0.08,
+    "orders.deadline": 25,
+    "script.orders": [],
+}
+# An axis for each fact: two items, the gate, the charger, two weights and two skills.
+GATE, CHARGER, WEIGHT, SKILL = 2, 3, 4, 6
+PRIORS = [[0.4, 0.4, 0.2]] * 2 + [[0.6, 0.4], [0.7, 0.3]] + [[0.65, 0.35]] * 2 + [[0.5, 0.5]] * 2
+HAZARDS = [[3 / 30, 1 / 30, 1 / 30]] * 2 + [[1 / 6] * 2, [1 / 9] * 2] + [[0, 0]] * 4
+ERRORS = [0.25, 0.25, 0.2, 0.1, 0.3, 0.3, 0.4, 0.4]
+STATES = np.indices([len(prior) for prior in PRIORS]).reshape(len(PRIORS), -1)
+
+
+def transition(drifting, redrawn=()):
+    matrix = np.ones((1, 1))
+    for fact, prior in enumerate(PRIORS):
+        hazard = np.array(HAZARDS[fact]) * (fact in drifting)
+        hazard = np.ones(len(prior)) if fact in redrawn else hazard
+        matrix = np.kron(matrix, np.diag(1 - hazard) + np.outer(hazard, prior))
+    return matrix
+
+
+def count(fact, written):
+    error = ERRORS[fact]
+    return np.where(STATES[fact] == written, 1 - error, error / (len(PRIORS[fact]) - 1))
+
+
+def at_reset(ledger):
+    joint = np.ones(STATES.shape[1])
+    for step in range(ledger["step"].min(), 1):
+        now = np.flatnonzero(ledger["step"] == step)
+        joint = joint @ transition(np.flatnonzero(ledger["step"] < step), redrawn=now)
+        for fact in now:
+            joint *= count(fact, ledger["value"][fact])
+    return joint
+
+
+def sensed(simulation):
+    """The likelihood, in each joint state, of everything that the robots met in the last step."""
+    evidence, likelihood = simulation.views().evidence, np.ones(STATES.shape[1])
+    for index, (robot, (x, y)) in enumerate(
+        zip(robots(simulation), positions(simulation), strict=True)
+    ):
+        zone, item = int(x >= 2), robot.handled
+        if abs(x - 2) + abs(y - 1) <= 1:
+            likelihood *= STATES[GATE] == simulation.truth("gate")[0]
+        if robot.outcome == Outcome.SCANNED:
+            for piece in evidence[(evidence["robot"] == index) & (evidence["fact"] < GATE)]:
+                finds = RECALL * (STATES[piece.fact] == zone)
+                likelihood *= finds if piece.reading == Reading.IS else 1 - finds
+        elif robot.outcome in (Outcome.CHARGED, Outcome.CHARGER_BROKEN):
+            likelihood *= STATES[CHARGER] == (robot.outcome == Outcome.CHARGER_BROKEN)
+        elif Outcome.ABSENT <= robot.outcome <= Outcome.HELD:
+            there, slips = STATES[item] == zone, SLIP[STATES[SKILL + index]]
+            lifts = robot.strong | (STATES[WEIGHT + item] == 0)
+            likelihood *= {
+                Outcome.ABSENT: ~there,
+                Outcome.TOO_HEAVY: there & ~lifts,
+                Outcome.SLIPPED: there * lifts * slips,
+                Outcome.HELD: there * lifts * (1 - slips),
+            }[robot.outcome]
+    return likelihood
+
+
+@pytest.mark.parametrize("team", ["random", "solo", "epcaw"])
+def test_the_posterior_equals_enumeration_over_joint_states(team):
+    usual, held_open = transition(range(8)), transition(set(range(8)) - {GATE})
+    outcomes, chance = set(), np.random.default_rng(0)
+    for seed in range(4):
+        simulation, players = staged([[1, 0], [3, 2]], SETTINGS, FLOOR, seed), make_team(team)
+        ledger = simulation.state.world.ledger[0]
+        joint = at_reset(ledger) * sensed(simulation)
+        while not simulation.done:
+            away, on_gate = ledger["value"] < 0, (2, 1) in positions(simulation)
+            decision = consult(players, simulation)
+            if team == "random":  # left to itself it would hardly ever pick
+                eager = simulation.state.world.masks[0, :, 6] * (chance.random(2) < 0.7)
+                decision = Decision(np.where(eager, 6, decision.actions))
+            simulation.step(decision)
+
+            joint = joint @ (held_open if on_gate else usual) * sensed(simulation)
+            written = np.flatnonzero(
+                (ledger["step"] == simulation.step_count) & (ledger["value"] >= 0)
+            )
+            if away[written].any():
+                joint = joint @ transition((), redrawn=written[away[written]])
+            for fact in written:
+                joint *= count(fact, ledger["value"][fact])
+            joint /= joint.sum()
+
+            ours = [row for kind in KIND_NAMES for row in simulation.posterior(kind)]
+            for fact in np.flatnonzero(ledger["value"] >= 0):
+                assert ours[fact] == pytest.approx(np.bincount(STATES[fact], joint), abs=1e-11)
+            outcomes |= set(robots(simulation)["outcome"].tolist())
+    assert outcomes >= {Outcome.SCANNED, Outcome.ABSENT, Outcome.SLIPPED, Outcome.HELD}
+    assert outcomes >= {
+        Outcome.TOO_HEAVY,
+        Outcome.CHARGED,
+        Outcome.DELIVERED_LATE if team == "random" else Outcome.DELIVERED,
+    }
