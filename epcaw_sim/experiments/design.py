@@ -9,6 +9,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.settings import Table
 from epcaw_sim.engine.simulation import MAX_SEED, Simulation
@@ -113,6 +115,8 @@ def toml_text(value: Any) -> str:
         return "{" + ",".join(f"{json.dumps(k)}={toml_text(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ",".join(map(toml_text, value)) + "]"
+    if isinstance(value, np.generic | np.ndarray):
+        return toml_text(value.tolist())
     return json.dumps(value, default=str, ensure_ascii=False)
 
 
@@ -143,7 +147,14 @@ def _cells(grid: Grid) -> Iterator[Cell]:
             for name, (_, varied, recipe) in zip(names, variants, strict=True):
                 _check_pairing(recipe, scenario, grid.sequence)
                 yield Cell(
-                    grid.part, title, name, setting | varied, seeds, grid.sequence, world, recipe
+                    grid.part,
+                    title,
+                    name,
+                    setting | varied,
+                    seeds,
+                    int(grid.sequence),
+                    world,
+                    recipe,
                 )
 
 

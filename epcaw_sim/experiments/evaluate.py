@@ -57,7 +57,10 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _values(given: Any) -> Any:
-    return given.tolist() if isinstance(given, np.ndarray) else given
+    """Plain numbers in a list, from an array, a range or a list of NumPy's numbers."""
+    if not isinstance(given, list | tuple | range | np.ndarray):
+        return given
+    return [value.tolist() if isinstance(value, np.generic) else value for value in given]
 
 
 def _command(grid: Grid, out: str | Path, logs: Logs) -> str:

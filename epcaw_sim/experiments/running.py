@@ -15,10 +15,10 @@ from epcaw_sim.experiments.recipes import digest
 from epcaw_sim.experiments.store import Store
 from epcaw_sim.experiments.work import Done, Raised, Work, compile_kernels, perform
 from epcaw_sim.experiments.workers import Died, Workers
+from epcaw_sim.replay.reader import SUFFIX
 
 Logs = Literal["none", "worst", "all"]
 
-_LOG_SUFFIX = ".jsonl.gz"
 _TENTHS = 10  # lines of progress, where there is no terminal to draw a bar on
 
 
@@ -79,7 +79,7 @@ class Runner:
 
     def _work(self, cell: Cell, seeds: range, logged: Sequence[int]) -> Work:
         stem = self._stem(self._first[cell.fingerprint])
-        files = {seed: f"logs/{stem}-{seed}{_LOG_SUFFIX}" for seed in logged}
+        files = {seed: f"logs/{stem}-{seed}{SUFFIX}" for seed in logged}
         logs = {seed: file for seed, file in files.items() if not (self._folder / file).exists()}
         memory = f"memory/{stem}-{seeds[0]}.json" if cell.recipe.remembers else None
         return Work(cell.fingerprint, cell.world, cell.recipe, seeds, logs, memory)

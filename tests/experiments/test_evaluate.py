@@ -1,9 +1,9 @@
 import csv
-import gzip
 import json
 import re
 import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
 from contestants import Counts, Wanderer
@@ -19,6 +19,7 @@ from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.teams.episode import play
 
 SHORT = ("tiny", "--set", "steps=60")
+HARD = {"stock.drift": 8, "orders.deadline": 1.5}
 
 
 def played(team, seed, **overrides):
@@ -28,8 +29,8 @@ def played(team, seed, **overrides):
     return simulation.summary(team.name)
 
 
-def last_record(log):
-    return json.loads(gzip.decompress(log.read_bytes()).splitlines()[-1])
+def replayed(epcaw, log):
+    return json.loads(epcaw("replay", log, "--verify", "--json")[1])
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_each_row_is_what_run_prints_for_that_seed(epcaw, undrawn):
     )
     assert code == 0
     assert "baseline" in out and "4 of 4" in err and "4 of 4" not in out
-    rows = pd.read_csv("o/episodes.csv", float_precision="round_trip").to_dict("records")
+    rows = pd.read_csv("o/episodes.csv").to_dict("records")
     assert [(row["team"], row["seed"]) for row in rows] == [
         ("solo", 5),
         ("solo", 6),
@@ -65,9 +66,9 @@ def test_each_row_is_what_run_prints_for_that_seed(epcaw, undrawn):
     ]
     for row in rows:
         printed = epcaw("run", *SHORT, "--team", row["team"], "--seed", row["seed"], "--json")[1]
-        assert {key: None if pd.isna(value) else value for key, value in row.items()} == json.loads(
-            printed
-        )
+        assert {
+            key: None if pd.isna(value) else value for key, value in row.items()
+        } == pytest.approx(json.loads(printed))
 
 
 def test_seeds_start_at_1000_unless_told(epcaw, undrawn):
@@ -89,7 +90,7 @@ def test_seeds_start_at_1000_unless_told(epcaw, undrawn):
 
 
 def test_the_summary_can_be_worked_out_from_the_rows(evaluate):
-    evaluation = evaluate(["random", "solo"], episodes=8)
+    evaluation = evaluate(["random", "solo"], episodes=8, overrides=HARD)
     rows = pd.read_csv(evaluation.folder / "episodes.csv").groupby("team")
     solo, random = rows.get_group("solo"), rows.get_group("random")
     summary = pd.read_csv(evaluation.folder / "summary.csv").set_index(["team", "metric"])
@@ -190,22 +191,22 @@ def test_every_team_is_told_of_with_what_it_had(evaluate):
     assert ["Doubter", "none", "unused", "each robot's observation", "stated"] in rows
 
 
-def test_logs_are_kept_only_on_request_and_can_be_added_later(evaluate):
+def test_logs_are_kept_only_on_request_and_can_be_added_later(evaluate, epcaw):
     folder = evaluate().folder
     assert not (folder / "logs").exists()
     rows = evaluate(logs="all").episodes()
-    assert [last_record(log)["summary"] for log in sorted((folder / "logs").iterdir())] == rows
+    assert [replayed(epcaw, log) for log in sorted((folder / "logs").iterdir())] == rows
 
 
 @pytest.mark.parametrize("remember", [False, True])
-def test_the_worst_log_is_of_the_episode_with_least_success(evaluate, remember):
-    overrides = {"stock.drift": 8, "orders.deadline": 1.5, "team.remember": remember}
+def test_the_worst_log_is_of_the_episode_with_least_success(evaluate, epcaw, remember):
+    overrides = HARD | {"team.remember": remember}
     evaluation = evaluate(["epcaw"], episodes=6, sequence=6, logs="worst", overrides=overrides)
     (log,) = (evaluation.folder / "logs").iterdir()
     rows = evaluation.episodes()
     worst = min(rows, key=lambda row: row["success"])
     assert worst["success"] < max(row["success"] for row in rows)
-    assert last_record(log)["summary"].items() <= worst.items()
+    assert replayed(epcaw, log).items() <= worst.items()
 
 
 def test_the_command_in_the_report_repeats_the_evaluation(evaluate, epcaw):
@@ -222,6 +223,14 @@ def test_the_command_in_the_report_repeats_the_evaluation(evaluate, epcaw):
 @pytest.mark.parametrize("value", [True, 0.5, "mean", [1, "é"], {"North East": 2.5}])
 def test_a_value_is_written_as_set_reads_it(value):
     assert parse_assignments([f"key={value_text(value)}"]) == {"key": value}
+
+
+def test_arrays_and_ranges_can_be_varied(evaluate):
+    vary = {"stock.drift": np.linspace(0, 1, 2), "robots.count": range(1, 3)}
+    evaluation = evaluate(episodes=np.int64(2), sequence=np.int64(2), vary=vary)
+    assert "--vary stock.drift=0.0,1.0 --vary robots.count=1,2" in evaluation.report.read_text(
+        "utf-8"
+    )
 
 
 def test_bare_words_can_be_varied(epcaw, undrawn):

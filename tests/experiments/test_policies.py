@@ -69,6 +69,12 @@ def test_run_and_eval_give_a_policy_the_same_row(epcaw, evaluate):
     assert json.loads(out) == evaluate([name]).episodes()[2]
 
 
+def test_a_policy_can_be_watched(epcaw, tmp_path):
+    words = ("--team", "contestants:Doubter", "--set", "steps=3", "--save", "it.gif")
+    assert epcaw("watch", "tiny", *words)[0] == 0
+    assert (tmp_path / "it.gif").read_bytes().startswith(b"GIF")
+
+
 class Lists(Wanderer):
     def beliefs(self):
         return [0.5, 0.5]
