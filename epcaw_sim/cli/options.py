@@ -16,7 +16,11 @@ ScenarioName = Annotated[
 ]
 TeamName = Annotated[
     str,
-    typer.Option("--team", metavar="TEAM", help="A shipped name, a TOML file or module:attribute."),
+    typer.Option(
+        "--team",
+        metavar="TEAM",
+        help="A shipped name, a TOML file, or a team or policy as module:attribute.",
+    ),
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The episode's seed.")]
 Assignments = Annotated[

@@ -140,7 +140,7 @@ def _draw_upright(
             look["linestyle"] = "none"
         if chart.kind == "lines":  # side by side, so that intervals at one x don't hide each other
             axes.update_datalim(np.c_[x * 3, np.r_[value, low, high]])
-            shift = _DODGE * (place - (len(drawn) - 1) / 2)
+            shift = _DODGE * (3 if categories else 1) * (place - (len(drawn) - 1) / 2)
             moved = offset_copy(moved, axes.get_figure(root=True), x=shift, units="points")
         if chart.kind == "curves":
             axes.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0)

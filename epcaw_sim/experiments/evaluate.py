@@ -73,8 +73,10 @@ def _command(grid: Grid, out: str | Path, logs: Logs) -> str:
         words += ["--set", f"{key}={value_text(value)}"]
     for key, values in grid.vary.items():
         words += ["--vary", f"{key}={toml_text(values)[1:-1]}"]
-    words += ["--sequence", str(grid.sequence)] * (grid.sequence != 1)
-    words += ["--logs", logs] * (logs != "none")
+    if grid.sequence != 1:
+        words += ["--sequence", str(grid.sequence)]
+    if logs != "none":
+        words += ["--logs", logs]
     return shlex.join(map(str, [*words, "--out", out]))
 
 

@@ -28,7 +28,8 @@ class Metric:
     def gain(self, samples: Sequence[Sample], baselines: Sequence[Sample]) -> Estimate:
         """The difference on the seeds that all have."""
         ours, theirs = self._both(samples, baselines)
-        return estimate(ours - theirs)
+        span = self.bounds[1] - self.bounds[0]
+        return estimate(ours - theirs, (-span, span))
 
     def reduction(self, samples: Sequence[Sample], baselines: Sequence[Sample]) -> Estimate:
         """The share of the baselines' value that is gone."""

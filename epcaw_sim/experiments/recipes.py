@@ -23,6 +23,7 @@ from epcaw_sim.teams.load import make_team, users_team
 from epcaw_sim.teams.planner import PlannerTeam
 from epcaw_sim.teams.policies import PolicyTeam
 from epcaw_sim.teams.protocol import Team, access_of, name_of
+from epcaw_sim.teams.random import RandomTeam
 
 _NO_BEARING_ON_ROWS = ("cli", "experiments", "render", "replay", "rl", "_data")
 _PLANS_FROM = {"posterior": "the exact posterior", "truth": "the truth"}
@@ -91,10 +92,15 @@ def simulator_fingerprint() -> str:
 
 
 def _means(team: Team) -> Means:
-    driven = isinstance(team, PlannerTeam) or team.control == "plans"
-    own = "each robot's observation" if isinstance(team, PolicyTeam) else "its robots' own beliefs"
+    navigator, plans_from = "its own, if any", "its robots' views"
+    if isinstance(team, PlannerTeam):
+        navigator, plans_from = "built-in", "its robots' own beliefs"
+    elif isinstance(team, PolicyTeam | RandomTeam):
+        navigator, plans_from = "none", "each robot's observation"
+    if team.control == "plans":
+        navigator = "built-in"
     access = access_of(team)
-    return Means("built-in" if driven else "none", _PLANS_FROM.get(access, own), access)
+    return Means(navigator, _PLANS_FROM.get(access, plans_from), access)
 
 
 def _outline(team: Team, source: str | Path, overrides: Table) -> Any:

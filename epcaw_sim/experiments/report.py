@@ -67,8 +67,11 @@ def _save_figures(folder: Path, charts: Sequence[Chart], workers: Workers) -> di
 def _draw(chart: Chart, usual: list[str]) -> tuple[bytes, bytes]:
     from epcaw_sim.experiments.drawing import draw  # matplotlib takes half a second to import
 
-    # A team keeps the look that it has in the first chart, wherever only those teams are shown.
-    return draw(chart, usual if set(chart.names) <= set(usual) else chart.names)
+    # A team keeps the look of its place in the first chart. Newcomers take the places left free.
+    shown = chart.names
+    newcomers = iter([name for name in shown if name not in usual])
+    places = [name if name in shown else next(newcomers, name) for name in usual]
+    return draw(chart, [*places, *newcomers])
 
 
 def _template() -> jinja2.Template:

@@ -184,11 +184,12 @@ def test_kept_memory_carries_over_and_is_saved_and_wiped_memory_does_not(evaluat
 
 
 def test_every_team_is_told_of_with_what_it_had(evaluate):
-    text = str(evaluate(["gossip", "oracle", "contestants:Doubter"], episodes=1))
+    text = str(evaluate(["gossip", "oracle", "contestants:Doubter", Counts], episodes=1))
     rows = [re.split(r" *\| *", line)[1:-1] for line in text.splitlines()]
     assert ["gossip", "built-in", "used", "its robots' own beliefs", "built-in"] in rows
     assert ["oracle (reference)", "built-in", "unused", "the truth", "stated"] in rows
     assert ["Doubter", "none", "unused", "each robot's observation", "stated"] in rows
+    assert ["counts", "its own, if any", "unused", "its robots' views", "built-in"] in rows
 
 
 def test_logs_are_kept_only_on_request_and_can_be_added_later(evaluate, epcaw):

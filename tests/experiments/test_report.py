@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 
 import epcaw_sim
+from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
+from epcaw_sim.experiments.drawing import draw
+from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.tables import Table
 
-HOSTILE = "_<img src=x>$\\bad{$ & 倉庫\x01"
+HOSTILE = "_<img src=x>$\\bad{$ & é\x01"
 
 
 class Page(HTMLParser):
@@ -141,6 +144,13 @@ def test_one_episode_of_one_policy_still_makes_a_report(tmp_path):
     assert math.isnan(evaluation.summary[0]["low"])
     assert "nan" not in Page(evaluation.report).text.split()
     assert not (tmp_path / "figures" / "gain.pdf").exists()
+
+
+def test_a_name_that_the_font_lacks_is_drawn_without_a_warning(recwarn):
+    panel = Panel("倉庫", [Series("solo", [Point("solo", Estimate(1, 0, 2))])])
+    svg, _ = draw(Chart("name", "Title", "", "intervals", "x", "y", [panel]), ["solo"])
+    assert "倉庫" in svg.decode()
+    assert not [warning for warning in recwarn if "Glyph" in str(warning.message)]
 
 
 def test_a_printed_table_is_markdown_and_passes_no_control_character_on():

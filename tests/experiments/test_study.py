@@ -20,6 +20,7 @@ def small(monkeypatch, undrawn):
     def grids(quick):
         overrides = {"steps": 40, "map.file": str(shipped("envs") / "maps" / "tiny.map")}
         overrides |= {"robots.count": 2, "stock.products": 2, "stock.items": 2}
+        overrides |= {"stock.record_error": 0.9, "orders.rate": 1}
         return [
             replace(
                 g,

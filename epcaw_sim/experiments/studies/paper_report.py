@@ -54,7 +54,7 @@ def report(results: Results) -> Report:
         *diagnostic_sections(tasks),
     ]
     tables = [claims, success, gains, reductions, calibration, learning_table(learning)]
-    printed = [_CAVEAT, *tables, ablated, drifted, means_table(tasks)]
+    printed: list[Table | str] = [_CAVEAT, *tables, ablated, drifted, means_table(tasks)]
     return Report("What EPC-AW is worth in a warehouse", _CAVEAT, sections, printed)
 
 
