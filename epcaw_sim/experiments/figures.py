@@ -154,7 +154,9 @@ def learning(results: Results, shown: Sequence[Metric]) -> list[Chart]:
     values, differences = [], []
     for (setting, group), metric in product(results.by("setting").items(), shown):
         values.append(Panel(setting, [series(r, metric, None) for r in group], metric.label))
-        gained = [series(result, metric, group[0]) for result in group[1:]]
+        # The first team has no points, but holds its place so that the others keep their colours.
+        gained = [Series(group[0].name, [], group[0].reference)]
+        gained += [series(result, metric, group[0]) for result in group[1:]]
         differences.append(Panel(setting, gained, f"Difference: {metric.label}", zero=True))
     caption = "Beliefs start afresh in every episode. Bands are 95% intervals over sequences."
     axes = ("curves", "Episode of the sequence", "")

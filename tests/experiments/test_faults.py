@@ -1,8 +1,10 @@
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from contestants import Counts, Doubter, Wanderer
 
@@ -58,6 +60,18 @@ def test_an_interrupted_run_says_how_to_resume(epcaw, undrawn):
         *COMMAND, "--teams", "contestants:Interrupts", "--set", "team.on=2", "--jobs", 1
     )
     assert code == 1 and "again to resume" in err and "Traceback" not in err
+
+
+def test_a_log_that_does_not_match_its_row_is_warned_of(evaluate, capsys):
+    beliefs = iter(np.random.default_rng(0).dirichlet([1, 1, 1], (9, 4)))
+
+    class Unseeded(Wanderer):
+        def reset(self, seed):
+            super().reset(seed)
+            self.beliefs = partial(dict, stock=next(beliefs))
+
+    evaluate([Unseeded], episodes=1, logs="worst", progress=True)
+    assert "played seed 0 differently" in capsys.readouterr().err
 
 
 def test_a_finished_run_plays_nothing_when_it_is_repeated(evaluate):

@@ -103,6 +103,16 @@ def test_the_figures_hold_the_numbers_of_the_rows(drawn):
     assert learning.value.tolist() == pytest.approx(solo.groupby("position").ece.mean().tolist())
 
 
+def test_a_team_has_one_colour_in_every_figure_that_shows_teams_by_colour(drawn):
+    page, marks = Page(drawn.report), {}
+    for title, source in zip(page.values("alt"), page.values("src"), strict=True):
+        marks[title] = base64.b64decode(source.partition(",")[2]).decode()
+    solos, seconds = "#0072b2", "#d55e00"
+    assert solos in marks["Success"] and seconds in marks["Success"]
+    for without_solo in ("Gain over solo", "Difference from solo"):
+        assert seconds in marks[without_solo] and solos not in marks[without_solo]
+
+
 def test_the_brier_split_adds_up_and_leaves_out_a_team_that_sees_the_truth(drawn):
     solo, split = rows_of(drawn, "solo"), figure(drawn, "brier-split").groupby("x").value.sum()
     assert split["solo"] == pytest.approx((solo.posterior_brier + solo.gap).mean())
