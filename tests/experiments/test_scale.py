@@ -3,12 +3,13 @@
 import os
 import socket
 import sys
+from concurrent.futures import BrokenExecutor
 
 import pytest
 from contestants import Wanderer
 
 from epcaw_sim import InputError
-from epcaw_sim.experiments.workers import start_workers
+from epcaw_sim.experiments.workers import Died, start_workers
 
 DIES = "contestants:Dies"
 
@@ -104,12 +105,24 @@ def test_a_run_that_was_killed_resumes_and_gives_the_same_rows(python, epcaw, un
     assert killed.read_bytes() == whole.read_bytes()
 
 
-def test_a_team_that_always_kills_its_worker_is_reported_and_the_rest_go_on(evaluate):
-    evaluation = evaluate([DIES], overrides={"team.on": 1}, jobs=2)
+def test_a_team_that_always_kills_its_worker_is_reported_with_its_seed(evaluate):
+    evaluation = evaluate([DIES], episodes=2, overrides={"team.on": 1}, jobs=2)
     assert [(failure.seed, "died" in failure.message) for failure in evaluation.failures] == [
         (1, True)
     ]
-    assert [row["seed"] for row in evaluation.episodes()] == [0, 2, 3]
+    assert [row["seed"] for row in evaluation.episodes()] == [0]
+
+
+def test_the_tasks_after_one_that_is_blamed_for_a_death_still_run():
+    def double(task):
+        if task == 1:
+            raise BrokenExecutor
+        return 2 * task
+
+    with start_workers(1, None) as workers:
+        results = dict(workers.run(double, range(4)))
+    assert isinstance(results.pop(1), Died)
+    assert results == {0: 0, 2: 4, 3: 6}
 
 
 def test_a_cluster_runs_even_a_single_task_away_from_this_process(cluster):
