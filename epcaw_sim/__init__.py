@@ -7,7 +7,7 @@ Every subpackage is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from epcaw_sim._registration import register_with_pettingzoo
+from epcaw_sim._registration import register_environments
 
 __version__ = "0.1.0"
 
@@ -15,6 +15,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "parallel_env": "rl.factories",
     "env": "rl.factories",
+    "vector_env": "rl.factories",
+    "Choice": "core.choices",
     "evaluate": "experiments.evaluate",
     "make_team": "teams.load",
     "load_replay": "replay.load",
@@ -35,6 +37,7 @@ __all__ = [
     "Assumption",
     "BeliefModel",
     "Briefing",
+    "Choice",
     "Decision",
     "InputError",
     "Plan",
@@ -47,10 +50,12 @@ __all__ = [
     "make_team",
     "parallel_env",
     "record",
+    "vector_env",
 ]
 
 if TYPE_CHECKING:
     from epcaw_sim import calibration
+    from epcaw_sim.core.choices import Choice
     from epcaw_sim.core.decision import BeliefModel, Decision
     from epcaw_sim.core.errors import InputError
     from epcaw_sim.core.plans import Assumption, Plan
@@ -58,7 +63,7 @@ if TYPE_CHECKING:
     from epcaw_sim.core.views import Briefing, Views
     from epcaw_sim.experiments.evaluate import evaluate
     from epcaw_sim.replay.load import load_replay
-    from epcaw_sim.rl.factories import env, parallel_env
+    from epcaw_sim.rl.factories import env, parallel_env, vector_env
     from epcaw_sim.rl.record import record
     from epcaw_sim.teams.load import make_team
     from epcaw_sim.teams.protocol import Team
@@ -76,4 +81,4 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-register_with_pettingzoo()
+register_environments()

@@ -4,32 +4,77 @@ from typing import Any
 
 from epcaw_sim.core.arrays import Array, Record
 from epcaw_sim.core.compiled import inner
-from epcaw_sim.core.facts import CERTAIN, Reading
+from epcaw_sim.core.facts import CERTAIN, STOCK, Reading
+from epcaw_sim.core.lanes import LANES, every, if_above, load, store
 from epcaw_sim.core.site import Site, distribution
+
+_IMPOSSIBLE = 1e-30
 
 
 @inner
-def predict(site: Site, probabilities: Array, model: Record, scratch: Array) -> None:
-    """Age every fact by one step. `scratch` has the type of the probabilities."""
-    number = probabilities.dtype.type
+def predict(site: Site, probabilities: Array, model: Record) -> None:
+    """Age every fact by one step."""
     for index in range(len(site.kinds)):
-        kind = site.kinds[index]
-        if not kind.drifts:
-            continue
-        count = kind.count
-        moved = scratch[:count]
-        for fact in range(count):
-            moved[fact] = 0
-        for value in range(kind.values):
-            row = probabilities[kind.offset + value * count :]
-            hazard = number(model.hazard[index, value])
-            for fact in range(count):
-                moved[fact] += row[fact] * hazard
-        for value in range(kind.values):
-            row = probabilities[kind.offset + value * count :]
-            hazard, landing = number(model.hazard[index, value]), number(kind.prior[value])
-            for fact in range(count):
-                row[fact] += moved[fact] * landing - row[fact] * hazard
+        kind, hazard = site.kinds[index], model.hazard[index]
+        offset, count, values = kind.offset, kind.count, kind.values
+        for first in range(0, count if kind.drifts else 0, LANES):
+            width, moved = count - first, every(probabilities, 0)
+            for value in range(values):
+                row = load(probabilities, offset + value * count + first, width)
+                moved += row * every(probabilities, hazard[value])
+            for value in range(values):
+                start = offset + value * count + first
+                row = load(probabilities, start, width)
+                landed = moved * every(probabilities, kind.prior[value])
+                left = row * every(probabilities, hazard[value])
+                store(probabilities, start, width, row + (landed - left))
+
+
+@inner
+def start_from_ledger(site: Site, probabilities: Array, model: Record, ledger: Array) -> None:
+    """Weigh each record when it was counted, and age it up to step 0."""
+    step = 0
+    for fact in range(len(ledger)):
+        step = min(step, ledger[fact].step)
+    for entry in range(len(probabilities)):
+        probabilities[entry] = 0
+    while step <= 0:
+        then = 1
+        for index in range(len(ledger)):
+            fact, record = site.facts[index], ledger[index]
+            if record.step == step:
+                chances = distribution(probabilities, fact)
+                forget(chances, site.kinds[fact.kind])
+                weigh_record(chances, record.value, model.record_error[fact.kind])
+            elif step < record.step < then:
+                then = record.step
+        for _ in range(step, min(then, 0)):
+            predict(site, probabilities, model)
+        step = then
+
+
+@inner
+def weigh_scan(site: Site, probabilities: Array, model: Record, zone: Any) -> None:
+    """Take in a miss of every item in a zone, as `reweigh` would one by one. Finds come after."""
+    count, places = site.kinds[STOCK].count, site.kinds[STOCK].values
+    zero, one = every(probabilities, 0), every(probabilities, 1)
+    miss, least = every(probabilities, 1 - model.recall), every(probabilities, _IMPOSSIBLE)
+    for first in range(0, count, LANES):
+        width, start = count - first, zone * count + first
+        store(probabilities, start, width, load(probabilities, start, width) * miss)
+        left = zero
+        for place in range(places):
+            left += load(probabilities, place * count + first, width)
+        scale = if_above(left, least, one / left, zero)
+        elsewhere = if_above(left, least, zero, every(probabilities, 1 / (places - 1)))
+        for place in range(places):
+            row = load(probabilities, place * count + first, width) * scale
+            store(
+                probabilities,
+                place * count + first,
+                width,
+                row if place == zone else row + elsewhere,
+            )
 
 
 @inner
@@ -47,15 +92,13 @@ def age(chances: Array, kind: Record, hazard: Array, steps: int) -> None:
 
 @inner
 def condition(site: Site, probabilities: Array, model: Record, evidence: Record) -> None:
-    """Take in evidence about the present."""
+    """Take in evidence about the present. A scan's misses go through `weigh_scan` instead."""
     fact, reading, value = site.facts[evidence.fact], evidence.reading, int(evidence.value)
     chances = distribution(probabilities, fact)
     if reading == Reading.IS:
         reweigh(chances, value, 1.0, 0.0)
     elif reading == Reading.IS_NOT:
         reweigh(chances, value, 0.0, 1.0)
-    elif reading == Reading.MISSED:
-        reweigh(chances, value, miss_chance(model, 1), 1.0)
     elif reading == Reading.GRIPPED:
         weigh_grips(chances, site.rules.slip, 1, 0)
     elif reading == Reading.SLIPPED:
@@ -103,7 +146,7 @@ def reweigh(chances: Array, value: Any, if_so: float, if_not: float) -> None:
     for other in range(len(chances)):
         rest += chances[other]
     total = own + rest * if_not
-    if total < 1e-30:
+    if total <= _IMPOSSIBLE:
         # The model called this evidence impossible, so the evidence is all that there is to go by.
         own, total = if_so, if_so + if_not * (len(chances) - 1)
         for other in range(len(chances)):

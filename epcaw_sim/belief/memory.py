@@ -44,7 +44,7 @@ def wipe(site: Site, memory: Memory, fact: Any) -> None:
         absence.step, absence.times = NONE, 0
 
 
-@inner
+@inline
 def remember(site: Site, memory: Memory, record: Record, evidence: Record) -> int:
     """Keep a robot's evidence. Returns how many readings in it are news: 0 if none is."""
     sighting, reading = memory.sightings[evidence.fact], evidence.reading

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from epcaw_sim.belief.filter import condition, predict
+from epcaw_sim.belief.filter import condition, predict, start_from_ledger, weigh_scan
 from epcaw_sim.belief.memory import Memory, memory_at, remember, rethink, take_in_late, wipe
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.compiled import inline, inner
@@ -18,7 +18,6 @@ class Minds(NamedTuple):
     beliefs: Array  # (robots, vector) float32
     models: Array  # (robots,) MODEL
     memory: Memory  # with an axis of robots in front
-    scratch: Array  # (facts,) float32
 
 
 def new_minds(site: Site, robots: int, batch: int) -> Minds:
@@ -29,14 +28,13 @@ def new_minds(site: Site, robots: int, batch: int) -> Minds:
         memory=Memory(
             np.zeros((batch, robots, facts), SIGHTING), np.zeros((batch, robots, vector), ABSENCE)
         ),
-        scratch=np.zeros((batch, facts), np.float32),
     )
 
 
 @inline
 def minds_at(minds: Minds, index: int) -> Minds:
     memory = memory_at(minds.memory, index)
-    return Minds(minds.beliefs[index], minds.models[index], memory, minds.scratch[index])
+    return Minds(minds.beliefs[index], minds.models[index], memory)
 
 
 @inner
@@ -47,7 +45,7 @@ def start_minds(site: Site, minds: Minds, model: Record, ledger: Array) -> None:
         memory = memory_at(minds.memory, robot)
         for fact in range(len(site.facts)):
             wipe(site, memory, fact)
-    rethink_all(site, minds.beliefs[0], model, memory_at(minds.memory, 0), ledger, 0)
+    start_from_ledger(site, minds.beliefs[0], model, ledger)
     copy_to_rows(minds.beliefs[0], minds.beliefs)
 
 
@@ -70,17 +68,21 @@ def rethink_all(
 @inner
 def age_minds(site: Site, minds: Minds) -> None:
     for robot in range(len(minds.models)):
-        predict(site, minds.beliefs[robot], minds.models[robot], minds.scratch)
+        predict(site, minds.beliefs[robot], minds.models[robot])
 
 
 @inner
-def take_in(site: Site, minds: Minds, ledger: Array, evidence: Array) -> None:
+def take_in(site: Site, minds: Minds, ledger: Array, scans: Array, evidence: Array) -> None:
     """Give each robot what it has just sensed, and every robot what the ledger has just posted."""
+    for index in range(len(scans)):
+        robot = scans[index].robot
+        weigh_scan(site, minds.beliefs[robot], minds.models[robot], scans[index].zone)
     for index in range(len(evidence)):
         piece = evidence[index]
         if piece.robot != NONE:
             remember(site, memory_at(minds.memory, piece.robot), ledger[piece.fact], piece)
-            condition(site, minds.beliefs[piece.robot], minds.models[piece.robot], piece)
+            if piece.reading != Reading.MISSED:
+                condition(site, minds.beliefs[piece.robot], minds.models[piece.robot], piece)
             continue
         for robot in range(len(minds.models)):
             if piece.reading == Reading.RECEIVED:

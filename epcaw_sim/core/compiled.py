@@ -46,7 +46,7 @@ def kernel(purpose: str) -> Callable[[F], F]:
     """Compile on first use, saying `purpose` on standard error, and keep the result on disk."""
 
     def decorate(function: F) -> F:
-        compiled = numba.njit(**_OPTIONS)(function)
+        compiled = numba.njit(nogil=True, **_OPTIONS)(function)
         _purposes[compiled] = purpose
         folder = _cache_folder(function.__module__)
         if folder is not None:
@@ -58,6 +58,14 @@ def kernel(purpose: str) -> Callable[[F], F]:
         return cast(F, compiled)
 
     return decorate
+
+
+def bound(compiled: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel's code for arguments of just these types, which it does not check again.
+
+    Working out the types of a state's sixty arrays takes about as long as a step does.
+    """
+    return compiled.compile(tuple(map(numba.typeof, arguments)))
 
 
 @cache

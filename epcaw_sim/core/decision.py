@@ -34,7 +34,7 @@ class Vote:
 
 @dataclass(frozen=True)
 class Decision:
-    """Plans are dropped first, then declared in order, and then the robots act."""
+    """Plans are dropped first, then declared, and then the robots act."""
 
     actions: Sequence[int] | ArrayLike  # one for each robot
     plans: Sequence[Plan] = ()
@@ -42,6 +42,8 @@ class Decision:
     models: Mapping[int, BeliefModel] = field(default_factory=dict)  # by robot
     # By kind, (robots, facts, values): scored in place of the built-in beliefs.
     beliefs: Mapping[str, ArrayLike] | None = None
+    # For each robot, its probability of delivering its order on time; NaN for no statement.
+    confidence: ArrayLike | None = None
     # The rest is for people to read, and changes nothing.
     votes: Sequence[Vote] = ()
     rules: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by robot, when they change

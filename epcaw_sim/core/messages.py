@@ -1,6 +1,7 @@
 """What the radio carries."""
 
-from epcaw_sim.core.arrays import fields
+from epcaw_sim.core.arrays import Array, Record, fields
+from epcaw_sim.core.facts import CERTAIN, Reading
 
 MAX_FIELDS = 20
 MAX_SENDS = 64  # messages from one robot in one step
@@ -24,3 +25,9 @@ MESSAGE = fields(
 def bits_for(choices: int) -> int:
     """The width of a field that tells so many things apart."""
     return max(1, (int(choices) - 1).bit_length())
+
+
+def evidence_choices(rules: Record, facts: Array, robots: int) -> list[int]:
+    """How many values each of EVIDENCE_FIELDS can take."""
+    values = int(facts["values"].max())
+    return [len(facts), values, Reading.SLIPPED + 1, CERTAIN + 1, robots, int(rules.steps) + 1]

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.facts import CERTAIN, Reading
 from epcaw_sim.core.messages import (
     EVERYONE,
     EVIDENCE_FIELDS,
@@ -16,7 +15,7 @@ from epcaw_sim.core.messages import (
     MAX_FIELDS,
     MESSAGE,
     TOPIC_BITS,
-    bits_for,
+    evidence_choices,
 )
 from epcaw_sim.core.site import Site
 
@@ -44,17 +43,8 @@ class Radio:
     def __init__(self, carrier: Carrier, site: Site, robots: int) -> None:
         self._carrier, self._site, self._robots = carrier, site, robots
         self.delay = int(site.rules.radio_delay)
-        self._choices = np.array(
-            [
-                len(site.facts),
-                site.kinds["values"].max(),
-                Reading.SLIPPED + 1,
-                CERTAIN + 1,
-                robots,
-                site.rules.steps + 1,
-            ]
-        )
-        self._evidence_bits = [bits_for(choices) for choices in self._choices]
+        self._choices = np.array(evidence_choices(site.rules, site.facts, robots))
+        self._evidence_bits = site.rules.evidence_bits.tolist()
 
     def share(self, sender: ArrayLike, evidence: Array, to: ArrayLike | None = None) -> Array:
         """Send each piece of evidence as one message, to everyone unless `to` names a robot."""

@@ -54,6 +54,6 @@ ROBOT = fields(
     grip_ready="i4",  # the step from which it can pick again
     relied_on="i4",  # the gate that it stands on, or the charger that just charged it
     handled="i4",  # the item that it just tried to pick, or delivered
-    missed="i4",  # the order whose deadline just passed in its hands
+    missed="i4",  # the order that it just refused, or whose deadline just passed in its hands
     reward="f8",
 )

@@ -33,6 +33,9 @@ RULES = fields(
     reward_late="f8",
     reward_pick="f8",
     reward_missed="f8",
+    reward_belief="f8",
+    reward_confidence="f8",
+    evidence_bits=("u1", (6,)),  # the width of each field of a message of evidence
 )
 
 CELL = fields(

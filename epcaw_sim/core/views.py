@@ -19,6 +19,7 @@ class Briefing:
     zones: tuple[str, ...]
     products: tuple[str, ...]
     facts: tuple[str, ...]  # each fact's name; the first are the items
+    outsiders: tuple[int, ...]  # robots that are not the team's: their actions are ignored
     _site: Site
     _model: Record  # MODEL that every robot starts with
 
@@ -45,6 +46,7 @@ class Views:
     """
 
     step: int
+    masks: Array  # (robots, actions): 1 for each action that is allowed
     evidence: Array  # what was sensed or posted to the ledger in the last step
     radio: Radio
     _site: Site
@@ -55,11 +57,6 @@ class Views:
     def robots(self) -> Array:
         """Each robot's cell, battery, strong, outcome, load, order, product, dock and deadline."""
         return self._knowledge.robots
-
-    @property
-    def masks(self) -> Array:
-        """(robots, actions): 1 for each action that is allowed."""
-        return self._knowledge.masks
 
     def observations(self) -> list[dict[str, Array]]:
         """Each robot's observation, as the PettingZoo environment gives it."""

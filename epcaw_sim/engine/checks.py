@@ -12,28 +12,31 @@ from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.facts import kind_named
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS, Plan
-from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.core.site import Site, block
 
+_WHOLE = {int, np.int64, np.int32}
 
-def checked_action(action: Any, robot: int) -> int:
+
+def checked_action(action: Any, robot: int, choices: int) -> int:
     whole = isinstance(action, Integral) or (
         isinstance(action, np.ndarray) and action.shape == () and action.dtype.kind in "iu"
     )
-    if not whole or not 0 <= action < ACTIONS:
+    if not whole or not 0 <= action < choices:
         raise InputError(
-            f"The action of robot_{robot} must be a whole number from 0 to {ACTIONS - 1}, "
+            f"The action of robot_{robot} must be a whole number from 0 to {choices - 1}, "
             f"not {action!r}."
         )
     return int(action)
 
 
-def checked_actions(actions: Any, robots: int) -> list[int]:
+def checked_actions(actions: Any, robots: int, choices: int) -> list[int]:
     given = actions.tolist() if isinstance(actions, np.ndarray) else actions
-    if not isinstance(given, Sequence) or len(given) != robots:
+    if not (type(given) is list or isinstance(given, Sequence)) or len(given) != robots:
         raise InputError(f"A decision needs a sequence of {robots} actions, one for each robot.")
     return [
-        action if type(action) is int and 0 <= action < ACTIONS else checked_action(action, robot)
+        action
+        if type(action) in _WHOLE and 0 <= action < choices
+        else checked_action(action, robot, choices)
         for robot, action in enumerate(given)
     ]
 
@@ -115,13 +118,22 @@ def stated_vectors(site: Site, built_in: Array, stated: Mapping[str, Any]) -> Ar
         into, chances = block(site, vectors, kind_named(name)), np.asarray(given, np.float32)
         if chances.shape != into.shape:
             raise InputError(
-                f"Stated {name} beliefs must be shaped {into.shape} (robots, facts, values), "
+                f"Stated {name} beliefs must be shaped {into.shape}, which ends in facts and values, "
                 f"not {chances.shape}."
             )
         if not ((chances >= 0).all() and (abs(chances.sum(axis=-1) - 1) < 1e-3).all()):
             raise InputError(f"Each stated {name} belief must be probabilities that sum to 1.")
         into[...] = chances
     return vectors
+
+
+def checked_confidence(confidence: Any, shape: tuple[int, ...]) -> Array:
+    """With NONE in place of NaN, which stands for no statement."""
+    stated = np.asarray(confidence, np.float64)
+    if stated.shape != shape:
+        raise InputError(f"Stated confidence must be shaped {shape}, not {stated.shape}.")
+    _check_shares(stated[~np.isnan(stated)], "Stated confidence")
+    return np.nan_to_num(stated, nan=NONE)
 
 
 def _check_shares(numbers: Any, what: str) -> None:

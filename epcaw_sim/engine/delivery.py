@@ -7,7 +7,7 @@ from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.tracking.posterior import note_unheard
-from epcaw_sim.tracking.state import Tracker
+from epcaw_sim.tracking.state import Tracker, explained
 from epcaw_sim.world.radio import Air, is_lost
 from epcaw_sim.world.state import World
 
@@ -37,7 +37,7 @@ def deliver_messages(
             if informs:
                 record = world.ledger[evidence.fact]
                 news = hear(site, minds, robot, record, evidence, now)
-                if news > 0:
+                if news > 0 and robot < explained(tracker):
                     belief, memory = tracker.warranted[robot], memory_at(minds.memory, robot)
                     take_in_late(site, belief, tracker.model, memory, record, evidence, news, now)
         traffic.arrived += 1

@@ -174,7 +174,7 @@ def _decided(decision: Decision, step: int, simulation: Simulation) -> list[even
         found.append(events.RulesLearned(step, robot, tuple(rules)))
     for vote in decision.votes:
         found.append(events.CouncilVoted(step, vote))
-    for plan in decision.plans:
+    for plan in (*decision.plans, *simulation.piloted_plans()):
         found.append(events.PlanDeclared(step, plan))
     return found
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.choices import ACTIVITIES, OFFER_FEATURES
+from epcaw_sim.core.compiled import inline, inner, kernel
 from epcaw_sim.core.facts import BROKEN, CHARGER, GATE, HEAVY, SHUT, SKILL, Reading
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
@@ -25,14 +26,25 @@ _OUTCOMES, _TOPICS = len(Outcome), 2**TOPIC_BITS - 1
 
 
 class Layout(NamedTuple):
-    slices: dict[str, slice]
-    starts: Record  # where each part starts, and the three settings below
-    size: int
+    """Compiled code fills one vector. With an image, the window is cut off the front of it."""
+
+    slices: dict[str, slice]  # of what is left
+    starts: Record  # where each part starts in the whole, and three settings
+    size: int  # of the whole
+    skipped: int
+    image: tuple[int, int, int] | None
+
+    def parts(self, vectors: Array, masks: Array) -> dict[str, Array]:
+        parts = {"observation": vectors[..., self.skipped :], "action_mask": masks}
+        if self.image:
+            parts["window"] = vectors[..., : self.skipped].reshape(*vectors.shape[:-1], *self.image)
+        return parts
 
 
 def observation_layout(scenario: Scenario, site: Site) -> Layout:
     settings, kinds = scenario.settings.observation, site.kinds
     each, facts = int(site.rules.items_each), len(site.facts)
+    piloted = scenario.settings.control == "plans"
     sizes = {
         "window": len(CHANNELS) * (2 * settings.radius + 1) ** 2,
         "position": 2,
@@ -58,6 +70,10 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
         "belief_broken": int(kinds[CHARGER]["count"]),
         "belief_skill": int(site.rules.classes * kinds[SKILL]["values"]),
     }
+    if not settings.belief:
+        sizes |= {name: 0 for name in sizes if name.startswith("belief_")}
+    sizes["offers"] = len(OFFER_FEATURES) * settings.candidates * piloted
+    sizes["activity"] = len(ACTIVITIES) * piloted
     ends = np.cumsum(list(sizes.values())).tolist()
     slices = {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
     starts = np.zeros(1, fields(**dict.fromkeys((*sizes, "radius", "heard", "horizon"), "i8")))[0]
@@ -66,25 +82,39 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
     oldest = max([kinds["count_every"].max(), *(pin.age for pin in scenario.settings.script.items)])
     starts.radius, starts.heard = settings.radius, settings.messages
     starts.horizon = scenario.steps + oldest
-    return Layout(slices, starts, ends[-1])
+    side = 2 * settings.radius + 1
+    image = (len(CHANNELS), side, side) if settings.image else None
+    skipped = sizes["window"] if image else 0
+    named = {
+        name: slice(part.start - skipped, part.stop - skipped)
+        for name, part in slices.items()
+        if part.stop > max(part.start, skipped)
+    }
+    return Layout(named, starts, ends[-1], skipped, image)
 
 
 @kernel("the observations")
-def observe(site: Site, state: State, at: Record, observations: Array) -> None:
-    """Fill `observations`, (batch, robots, size) and all zero, laid out by Layout.starts."""
-    for index in range(len(observations)):
+def observe(
+    site: Site, state: State, at: Record, observations: Array, first: int, last: int
+) -> None:
+    """Fill a range of `observations`, (batch, robots, size), laid out by Layout.starts."""
+    for index in range(first, last):
         world, air = world_at(state.world, index), air_at(state.air, index)
         rows = observations[index]
+        for robot in range(len(rows)):
+            row = rows[robot]
+            for entry in range(len(row)):
+                row[entry] = 0
+            _window(site, world, at, robot, row)
+            _self_and_order(site, world, at, robot, row)
+            _messages(air, at, robot, row)
+            if at.belief_leads > at.belief_stock:
+                _belief(site, world, at, robot, state.minds.beliefs[index, robot], row)
         _ledger(site, world, at, rows)
         _evidence(site, world, at, rows)
-        for robot in range(len(rows)):
-            _window(site, world, at, robot, rows[robot])
-            _self_and_order(site, world, at, robot, rows[robot])
-            _messages(air, at, robot, rows[robot])
-            _belief(site, world, at, robot, state.minds.beliefs[index, robot], rows[robot])
 
 
-@inner
+@inline
 def _window(site: Site, world: World, at: Record, index: int, row: Array) -> None:
     robot, rules, side = world.robots[index], site.rules, 2 * at.radius + 1
     here, area = site.cells[robot.cell], side * side
@@ -110,7 +140,7 @@ def _window(site: Site, world: World, at: Record, index: int, row: Array) -> Non
                         row[entry + _WANTED * area] = 1
 
 
-@inner
+@inline
 def _self_and_order(site: Site, world: World, at: Record, index: int, row: Array) -> None:
     robot, rules, step = world.robots[index], site.rules, world.clock.step
     here = site.cells[robot.cell]
@@ -154,7 +184,7 @@ def _evidence(site: Site, world: World, at: Record, rows: Array) -> None:
                 row[at.evidence_values + piece.fact] = (piece.value + 1) / values
 
 
-@inner
+@inline
 def _messages(air: Air, at: Record, robot: int, row: Array) -> None:
     shown = 0
     for number in range(air.traffic.inbox_from, air.traffic.inbox_to):
@@ -168,7 +198,7 @@ def _messages(air: Air, at: Record, robot: int, row: Array) -> None:
             shown += 1
 
 
-@inner
+@inline
 def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row: Array) -> None:
     robot, rules, skills = world.robots[index], site.rules, site.kinds[SKILL]
     here, places = site.cells[robot.cell], rules.zones + 1

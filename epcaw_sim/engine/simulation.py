@@ -7,70 +7,70 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array, read_only
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.facts import kind_named
-from epcaw_sim.core.plans import write_plan
+from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.radio import Radio
-from epcaw_sim.core.site import Site, block, facts_of, slot
+from epcaw_sim.core.robots import ACTIONS
+from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.core.views import Briefing, Knowledge, Views
+from epcaw_sim.engine.batch import MAX_SEED, Batch
 from epcaw_sim.engine.checks import (
     changed_model,
     check_index,
     check_plans,
     checked_actions,
+    checked_confidence,
     stated_vectors,
 )
-from epcaw_sim.engine.observation import observation_layout, observe
-from epcaw_sim.engine.state import new_state
-from epcaw_sim.engine.step import reset, step, transmit
+from epcaw_sim.engine.step import transmit
 from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.scenario.site import assumed_model, build_laws, build_site
 from epcaw_sim.tracking import summary
 
 Access = Literal["own", "posterior", "truth"]
-MAX_SEED = 2**63 - 1
 
 
-class Simulation:
-    """A batch of one world. `state` is live, and its arrays have the batch axis in front."""
+class Simulation(Batch):
+    """A batch of one world. A team's decisions say nothing for its `outsiders`."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario = scenario
-        self.site = build_site(scenario)
-        self.laws = build_laws(scenario, self.site)
-        self.model = assumed_model(scenario, self.site)
-        self.layout = observation_layout(scenario, self.site)
-        self.state = new_state(self.site, self.laws, scenario.robots, batch=1)
+    def __init__(
+        self, scenario: Scenario, outsiders: tuple[int, ...] = (), unpiloted: tuple[int, ...] = ()
+    ) -> None:
+        super().__init__(scenario, 1, unpiloted)
+        self.outsiders = outsiders
         self.seed: int | None = None
-        self.step_count = 0
-        self.sent: list[Array] = []  # MESSAGEs offered to the radio for the last step taken
+        self.sent: list[Array] = []  # MESSAGEs that teams offered the radio for the last step taken
         self._sending: list[Array] = []
-        self._unstated = np.zeros((1, 0, 0), np.float32)
 
     def __getstate__(self) -> dict[str, Any]:
         """Views into the state would come back as copies, so they are made again when needed."""
         cached = ("briefing", "_knowledge", "_radio")
-        return {name: value for name, value in vars(self).items() if name not in cached}
-
-    @property
-    def done(self) -> bool:
-        return self.step_count >= self.scenario.steps
+        return {name: part for name, part in super().__getstate__().items() if name not in cached}
 
     def reset(self, seed: int) -> None:
         check_index(seed, MAX_SEED + 1, "seed")
-        self.seed, self.step_count, self.sent, self._sending = int(seed), 0, [], []
-        self.state.tracker.totals.view(np.uint8)[:] = 0
-        reset(self.site, self.laws, self.state, 0, self.seed, self.model)
+        self.seed, self.sent, self._sending = int(seed), [], []
+        self.restart(np.array([seed], np.int64), lambda work: work(0, 1))
+
+    def act(self, actions: Any) -> None:
+        """The short way to step on a decision that holds actions and nothing else."""
+        self.state.actions[0] = checked_actions(actions, self.scenario.robots, self.choices)
+        self._finish_step(self.unstated)
 
     def step(self, decision: Decision) -> None:
         """Carry out a decision. One that is not valid raises InputError and changes nothing."""
         self.require_running()
         site, state, robots = self.site, self.state, self.scenario.robots
-        actions = checked_actions(decision.actions, robots)
+        actions = checked_actions(decision.actions, robots, self.choices)
         for robot in (*decision.dropped, *decision.models):
             check_index(robot, robots, "robot")
-        if decision.plans:
+        if decision.plans or decision.dropped:
+            planners = {
+                *decision.dropped,
+                *(r for p in decision.plans for r in (p.planner, p.robot)),
+            }
+            if self.piloted and not planners <= set(self.unpiloted):
+                raise InputError("Under plans control, a robot's plans follow from its actions.")
             known = self._knowledge
             kept = known.plans["active"].copy()
             kept[list(decision.dropped)] = False
@@ -79,29 +79,32 @@ class Simulation:
             robot: changed_model(site, state.minds.models[0, robot], change)
             for robot, change in decision.models.items()
         }
-        stated = self._unstated
+        stated = self.unstated
         if decision.beliefs:
             stated = stated_vectors(site, state.minds.beliefs[0], decision.beliefs)[None]
+        if decision.confidence is not None:
+            state.confidence[0] = checked_confidence(decision.confidence, (robots,))
 
         state.actions[0] = actions
         for robot in decision.dropped:
             state.changes[0, robot].drops = True
         for robot, model in models.items():
             state.minds.models[0, robot], state.changes[0, robot].remodelled = model, True
-        for place, plan in enumerate(decision.plans):
-            write_plan(plan, state.declared[0, place])
-        step(site, self.laws, state, stated)
+        for plan in decision.plans:
+            write_plan(plan, state.declared[0, plan.planner])
+        self._finish_step(stated)
+
+    def _finish_step(self, stated: Array) -> None:
+        self.advance(stated, 0, 1)
         self.step_count += 1
         self.sent, self._sending = self._sending, []
 
-    def require_started(self) -> None:
-        if self.seed is None:
-            raise RuntimeError("No episode has started: call reset() first.")
-
-    def require_running(self) -> None:
-        self.require_started()
-        if self.done:
-            raise RuntimeError("The episode is over: call reset() to start another.")
+    def piloted_plans(self) -> list[Plan]:
+        """Those that robots chose in the last step, under plans control."""
+        if self.pilots is None:
+            return []
+        plans = self.state.tracker.plans[0, self.pilots.seats["declared"][0]]
+        return [read_plan(plan) for plan in plans]
 
     @cached_property
     def briefing(self) -> Briefing:
@@ -112,6 +115,7 @@ class Simulation:
             zones=scenario.floor.zone_names,
             products=scenario.products,
             facts=tuple(name for spec in describe_kinds(scenario).values() for name in spec.names),
+            outsiders=self.outsiders,
             _site=Site(self.site.rules.copy(), *map(read_only, self.site[1:])),
             _model=self.model.copy(),
         )
@@ -129,29 +133,32 @@ class Simulation:
             beliefs = np.tile(shared, (self.scenario.robots, 1))
             knowledge = knowledge._replace(beliefs=read_only(beliefs))
         evidence = world.evidence[0, : world.clock["evidence"][0]].copy()
-        site = self.briefing._site
-        return Views(self.step_count, evidence, self._radio, site, knowledge, self.observations)
+        masks, site = knowledge.masks, self.briefing._site
+        if self.choices != ACTIONS or self.piloted:
+            masks = masks if self.unpiloted else read_only(self.masks()[0])
+        radio, observations = self._radio, self.observations
+        return Views(self.step_count, masks, evidence, radio, site, knowledge, observations)
 
     def observations(self) -> list[dict[str, Array]]:
-        """New arrays every time, so that they are safe to keep."""
-        vectors = np.zeros((1, self.scenario.robots, self.layout.size), np.float32)
-        observe(self.site, self.state, self.layout.starts, vectors)
+        """Arrays that nothing else will write to, so that they are safe to keep."""
+        vectors = np.empty((1, self.scenario.robots, self.layout.size), np.float32)
+        self.observe(vectors, 0, 1)
+        if self.layout.image:
+            parts = self.layout.parts(vectors[0], self.masks()[0])
+            return [dict(zip(parts, row, strict=True)) for row in zip(*parts.values(), strict=True)]
         return [
             {"observation": vector, "action_mask": mask}
-            for vector, mask in zip(vectors[0], self.state.world.masks[0].copy(), strict=True)
+            for vector, mask in zip(vectors[0], self.masks()[0], strict=False)
         ]
 
     def truth(self, kind: str) -> Array:
-        self.require_started()
-        return self.state.world.truth[0, facts_of(self.site, kind_named(kind))].astype(np.int64)
+        return self.all_truth(kind)[0]
 
     def beliefs(self, kind: str) -> Array:
-        self.require_started()
-        return block(self.site, self.state.minds.beliefs[0], kind_named(kind)).copy()
+        return self.all_beliefs(kind)[0]
 
     def posterior(self, kind: str) -> Array:
-        self.require_started()
-        return block(self.site, self.state.tracker.posterior[0], kind_named(kind)).copy()
+        return self.all_posteriors(kind)[0]
 
     def verdicts(self) -> list[Verdict]:
         """On the plans that ended in the last step."""
@@ -160,24 +167,7 @@ class Simulation:
         return [summary.read_verdict(ending) for ending in endings]
 
     def summary(self, team: str) -> dict[str, Any]:
-        """The episode so far, flat. The manual's page on metrics defines each field."""
-        self.require_started()
-        clock, totals = self.state.world.clock[0], self.state.tracker.totals[0]
-        return {
-            "scenario": self.scenario.name,
-            "team": team,
-            "seed": self.seed,
-            "steps": self.step_count,
-            "belief_source": "stated" if totals.stated_steps else "built-in",
-            "orders": int(clock.orders),
-            "on_time": int(clock.on_time),
-            "success": float(clock.on_time / max(1, clock.orders)),
-            "deliveries": int(clock.deliveries),
-            **summary.belief_figures(totals),
-            "bits": int(self.state.air.traffic[0].bits),
-            **summary.plan_figures(totals),
-            **summary.false_belief_figures(totals),
-        }
+        return self.summary_of(0, team)
 
     def details(self) -> dict[str, dict[str, list[float]]]:
         """The sums behind the reliability diagrams and the curves of belief error."""
@@ -187,7 +177,7 @@ class Simulation:
         """Send MESSAGEs that a Radio has checked, and return their numbers."""
         self.require_running()
         numbers = np.empty(len(messages), np.int64)
-        transmit(self.site, self.laws, self.state, 0, messages, numbers)
+        self._run(transmit, self.site, self.laws, self.state, 0, messages, numbers)
         self._sending.append(messages)
         return numbers
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.belief.minds import Minds, new_minds
-from epcaw_sim.core.arrays import Array, fields
+from epcaw_sim.core.arrays import NONE, Array, fields
 from epcaw_sim.core.facts import EVIDENCE
 from epcaw_sim.core.plans import PLAN
 from epcaw_sim.core.site import Laws, Site
@@ -14,7 +14,7 @@ from epcaw_sim.world.radio import Air, new_air
 from epcaw_sim.world.state import World, new_worlds
 
 # What each robot has decided, beside its action. The step clears it.
-CHANGE = fields(drops="?", remodelled="?")
+CHANGE = fields(drops="?", refuses="?", remodelled="?")
 
 
 class State(NamedTuple):
@@ -25,8 +25,9 @@ class State(NamedTuple):
     minds: Minds
     tracker: Tracker
     actions: Array  # (robots,)
+    confidence: Array  # (robots,) as stated; NONE for no statement
     changes: Array  # (robots,) CHANGE
-    declared: Array  # (robots,) PLAN, in the order declared; those not in use are not active
+    declared: Array  # (robots,) PLAN, by planner; those not in use are not active
     unpacked: Array  # () EVIDENCE scratch
 
 
@@ -37,6 +38,7 @@ def new_state(site: Site, laws: Laws, robots: int, batch: int) -> State:
         minds=new_minds(site, robots, batch),
         tracker=new_trackers(site, laws, robots, batch),
         actions=np.zeros((batch, robots), np.int64),
+        confidence=np.full((batch, robots), NONE, np.float64),
         changes=np.zeros((batch, robots), CHANGE),
         declared=np.zeros((batch, robots), PLAN),
         unpacked=np.zeros(batch, EVIDENCE),

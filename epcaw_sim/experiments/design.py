@@ -13,7 +13,8 @@ import numpy as np
 
 from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.settings import Table
-from epcaw_sim.engine.simulation import MAX_SEED, Simulation
+from epcaw_sim.engine.batch import MAX_SEED
+from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.experiments.recipes import Entrant, Recipe, digest, recipe_for
 from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
 from epcaw_sim.scenario.scenario import Scenario

@@ -22,6 +22,7 @@ from epcaw_sim.planning.routes import (
 from epcaw_sim.planning.scoring import COMPILING, chance, thrift
 
 _HOPELESS = 0.002  # no plan is worth less
+MOST_HANDOVERS = 2  # of one order, so that robots who disagree can't pass it back and forth
 _FLAT = 0.6  # what is left of the worth of a plan that leaves its robot crawling
 _PROMISING = 0.2  # a peer is sent only to a place at least this likely
 
@@ -53,8 +54,8 @@ def new_desk(site: Site, robots: int) -> Desk:
     return Desk(np.zeros(robots, PLAN), np.zeros(robots, np.bool_), bans, np.zeros(1, CANDIDATE))
 
 
-@kernel(COMPILING)
-def generate(
+@inner
+def propose(
     site: Site,
     known: Knowledge,
     routes: Routes,
@@ -79,6 +80,9 @@ def generate(
                 _try_routes(site, known, routes, draft, thinker, best)
             elif order.load == NONE and is_available(known, desk, item):
                 _try_zones(site, known, routes, desk, item, delegates, thinker, best)
+
+
+generate = kernel(COMPILING)(propose)
 
 
 @inner

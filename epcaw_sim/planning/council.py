@@ -35,6 +35,7 @@ class Floor:
     views: Views
     routes: Routes
     desk: Desk
+    outsiders: tuple[int, ...]
 
     def proposals(self, holder: int, delegates: bool, members: Array, count: int) -> Array:
         """(members, count) CANDIDATE"""
@@ -158,7 +159,9 @@ class Sitting:
         return np.array([values for values, _ in columns]).T, [bits for _, bits in columns]
 
 
-def nearest_members(views: Views, chair: int, size: int) -> Array:
+def nearest_members(floor: Floor, chair: int, size: int) -> Array:
+    views = floor.views
     cells = views._site.cells[views.robots["cell"]]
     apart = abs(cells["x"] - cells["x"][chair]) + abs(cells["y"] - cells["y"][chair])
-    return np.argsort(apart, kind="stable")[:size].copy()
+    ranked = np.argsort(apart, kind="stable").tolist()
+    return np.array([robot for robot in ranked if robot not in floor.outsiders][:size])

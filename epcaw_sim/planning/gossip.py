@@ -17,7 +17,8 @@ _AT_ONCE = MAX_SENDS // 2  # leaves room for a council's messages
 
 
 class Gossip:
-    def __init__(self, views: Views) -> None:
+    def __init__(self, views: Views, outsiders: tuple[int, ...]) -> None:
+        self._outsiders = list(outsiders)
         self._before = views._knowledge.beliefs.copy()
         self._unsent = np.zeros_like(self._before)  # the surprise of the evidence on each value
         self._evidence = np.zeros((len(self._before), _AT_ONCE), EVIDENCE)
@@ -25,6 +26,7 @@ class Gossip:
     def broadcast(self, views: Views) -> None:
         site, known = views._site, views._knowledge
         room = np.minimum(views.radio.affordable(), _AT_ONCE)
+        room[self._outsiders] = 0
         _choose(site, known, views.evidence, self._before, self._unsent, room, self._evidence)
         senders, places = np.nonzero(self._evidence["step"] != NONE)
         if len(senders):

@@ -27,8 +27,8 @@ class Alert(IntEnum):
     NEW_LEAD = 3
 
 
-@kernel(COMPILING)
-def monitor(
+@inner
+def review(
     site: Site, known: Knowledge, desk: Desk, step: int, watches: Array, alerts: Array
 ) -> None:
     """Bring the desk up to date, and say what needs each robot's attention."""
@@ -43,6 +43,9 @@ def monitor(
             alerts[index] = Alert.REFUTED
         elif robot.load == NONE and _note_leads(site, known.beliefs[index], plan, watches[index]):
             alerts[index] = Alert.NEW_LEAD
+
+
+monitor = kernel(COMPILING)(review)
 
 
 @inner

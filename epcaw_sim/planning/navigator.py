@@ -1,12 +1,13 @@
 """Stage 4, execute: turns each robot's plan, errand or idleness into this step's action."""
 
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.chance import Stream, uniform
-from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.compiled import inline, inner, kernel
 from epcaw_sim.core.facts import CHARGER, GATE, WORKING
 from epcaw_sim.core.reach import tag_in_reach
 from epcaw_sim.core.robots import FIRST_MOVE, INTERACT, SCAN, Action
@@ -25,12 +26,23 @@ _LOW, _FULL = 0.45, 0.95  # shares of a battery at which an idle robot starts an
 _NEVER = -(2**30)
 ERRAND_SCANS = 2
 
+_PATIENCE = 3  # steps that a robot waits behind another before it steps aside
+
+
+class Mode(IntEnum):
+    AUTOMATIC = 0  # charges by itself when it is idle and low
+    COMMANDED = 1  # charges when it is told to
+    OUTSIDER = 2  # driven by someone else: an obstacle
+
+
 DRIVER = fields(
     home="i4",  # the cell where it waits
     errand="i4",  # a cell whose zone it is to scan
     charger="i4",  # the cell where it is to charge while idle
     goal="i4",
     urgency="i4",  # steps that it has spent on the way to that goal
+    stuck="i4",  # steps for which it has wanted to move and has not
+    mode="i1",  # a Mode
     scans="i4",  # for this plan or errand
 )
 
@@ -42,10 +54,11 @@ class Navigator(NamedTuple):
     traffic: Traffic
 
 
-def new_navigator(site: Site, homes: Array) -> Navigator:
+def new_navigator(site: Site, homes: Array, mode: Mode, outsiders: tuple[int, ...]) -> Navigator:
     robots = len(homes)
     drivers = np.zeros(robots, DRIVER)
-    drivers["home"] = homes
+    drivers["home"], drivers["mode"] = homes, mode
+    drivers["mode"][list(outsiders)] = Mode.OUTSIDER
     drivers["errand"] = drivers["charger"] = drivers["goal"] = NONE
     scanned = np.full((robots, site.rules.zones), _NEVER)
     return Navigator(
@@ -53,8 +66,8 @@ def new_navigator(site: Site, homes: Array) -> Navigator:
     )
 
 
-@kernel(COMPILING)
-def drive(
+@inner
+def steer(
     site: Site,
     known: Knowledge,
     routes: Routes,
@@ -67,6 +80,9 @@ def drive(
     movers = navigator.traffic.movers
     for index in range(len(actions)):
         plan, driver = desk.plans[index], navigator.drivers[index]
+        if driver.mode == Mode.OUTSIDER:
+            movers[index].cell, movers[index].choices = known.robots[index].cell, 1
+            continue
         if plan.active and plan.committed == step:
             driver.scans = 0
             start_watch(site, known.beliefs[index], plan, navigator.watches[index])
@@ -76,7 +92,10 @@ def drive(
         distances = routes.distances[_field_to_goal(site, known, routes, plan, index, goal)]
         actions[index] = _work(site, known, plan, navigator, index, distances, step)
         busy = actions[index] != Action.WAIT
-        _rank_cells(site, known, movers[index], index, distances, busy, seed, step)
+        stayed = movers[index].cell == known.robots[index].cell
+        driver.stuck = driver.stuck + 1 if stayed and not busy and goal != movers[index].cell else 0
+        lot = uniform(seed, Stream.DETOUR, step, index)
+        _rank_cells(site, known, movers[index], index, distances, busy, driver.stuck, lot)
         _set_priority(site, known.robots[index], driver, movers[index], plan.active)
     settle(navigator.traffic)
     for index in range(len(actions)):
@@ -85,13 +104,16 @@ def drive(
                 actions[index] = FIRST_MOVE + direction
 
 
+drive = kernel(COMPILING)(steer)
+
+
 @inner
 def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int, step: int) -> int:
     robot, plan, driver = known.robots[index], desk.plans[index], drivers[index]
-    if not desk.free[index]:
-        driver.errand = NONE
     if plan.active or robot.load != NONE:
-        driver.charger = NONE
+        driver.errand = driver.charger = NONE
+    elif not desk.free[index] and driver.mode == Mode.AUTOMATIC:
+        driver.errand = NONE
     if robot.load != NONE:
         return robot.dock
     if plan.active:
@@ -100,10 +122,10 @@ def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int, 
         return site.shelves[plan.item, plan.zone].stand
     if driver.errand != NONE:
         return driver.errand
-    wanted = _FULL if driver.charger != NONE else _LOW
+    wanted = _FULL if driver.charger != NONE else _LOW * (driver.mode == Mode.AUTOMATIC)
     driver.charger = NONE
     if robot.battery < wanted * site.rules.battery:
-        driver.charger = _idle_charger(site, known, drivers, index)
+        driver.charger = idle_charger(site, known, drivers, index)
     if driver.charger != NONE:
         return driver.charger
     # One that holds an order waits for its plan where it is, unless that would block a dead end.
@@ -123,7 +145,7 @@ def _must_charge(site: Site, known: Knowledge, plan: Record, step: int) -> bool:
 
 
 @inner
-def _idle_charger(site: Site, known: Knowledge, drivers: Array, index: int) -> int:
+def idle_charger(site: Site, known: Knowledge, drivers: Array, index: int) -> int:
     """The best bet for its distance and its queue."""
     chargers, here = site.kinds[CHARGER], site.cells[known.robots[index].cell]
     found, best = NONE, 0.0
@@ -195,6 +217,7 @@ def _work(
         if moves == 0 and (robot.load != NONE or charges):
             return INTERACT
     if zone == NONE:
+        driver.scans += robot.cell == driver.errand  # there is nothing here to scan
         return Action.WAIT.value
     if driver.errand != NONE:
         looks = zone == site.cells[driver.errand].zone and driver.scans < ERRAND_SCANS
@@ -220,24 +243,35 @@ def _rank_cells(
     index: int,
     distances: Array,
     busy: bool,
-    seed: int,
-    step: int,
+    stuck: int,
+    lot: float,
 ) -> None:
     """List the cells that the robot could take, nearest its goal first, and ties by lot."""
     mover.cell = mover.cells[0] = known.robots[index].cell
     mover.choices = 1
     if busy:
         return
-    turn = int(8 * uniform(seed, Stream.DETOUR, step, index))
+    turn = int(8 * lot)
     for offset in range(4):
         direction = (turn + (offset if turn < 4 else 4 - offset)) % 4
         if known.masks[index, FIRST_MOVE + direction]:
             cell, place = site.cells[mover.cell].next[direction], mover.choices
-            while place > 0 and distances[mover.cells[place - 1]] > distances[cell]:
+            cost = _cost(site, distances, mover.cell, cell, stuck)
+            while (
+                place > 0
+                and _cost(site, distances, mover.cell, mover.cells[place - 1], stuck) > cost
+            ):
                 mover.cells[place] = mover.cells[place - 1]
                 place -= 1
             mover.cells[place] = cell
             mover.choices += 1
+
+
+@inline
+def _cost(site: Site, distances: Array, here: Any, cell: Any, stuck: int) -> int:
+    """A robot that gives way keeps out of dead ends, and one that is stuck tries a way round."""
+    cornered = site.cells[cell].nook > site.cells[here].nook and distances[cell] > distances[here]
+    return np.int64(distances[cell]) + 4 * cornered + 2 * (cell == here and stuck >= _PATIENCE)
 
 
 @inner

@@ -25,9 +25,9 @@ class Routes(NamedTuple):
     uses: Array  # (1,) look-ups so far
 
 
-def new_routes(site: Site, robots: int) -> Routes:
+def new_routes(site: Site, robots: int, most_bytes: int = _MOST_BYTES) -> Routes:
     cells = len(site.cells)
-    count = min(robots + _SPARE_FIELDS, _MOST_BYTES // (2 * cells))
+    count = min(robots + _SPARE_FIELDS, max(4, min(most_bytes, _MOST_BYTES) // (2 * cells)))
     keys = np.zeros(count, _KEY)
     keys["source"] = NONE
     return Routes(

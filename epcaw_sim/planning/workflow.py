@@ -38,7 +38,7 @@ class Workflow:
         self, chair: int, delegates: bool, may_verify: bool = True
     ) -> Stage[Choice | None]:
         views = self.floor.views
-        members = nearest_members(views, chair, self.council.size)
+        members = nearest_members(self.floor, chair, self.council.size)
         sitting = Sitting(self.floor, chair, int(views.robots["order"][chair]), delegates, members)
 
         yield from sitting.generate(self.council.candidates)

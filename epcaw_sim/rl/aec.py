@@ -7,7 +7,15 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 from epcaw_sim.engine.checks import checked_action
 from epcaw_sim.rl.parallel import WarehouseEnv
 
-_SHARED = ("truth", "beliefs", "posterior", "summary", "observation_slices", "max_cycles")
+_SHARED = (
+    "truth",
+    "beliefs",
+    "posterior",
+    "summary",
+    "declare",
+    "observation_slices",
+    "max_cycles",
+)
 
 
 class WarehouseAECEnv(parallel_to_aec_wrapper):
@@ -20,7 +28,11 @@ class WarehouseAECEnv(parallel_to_aec_wrapper):
         if not self.agents:
             self.env._simulation.require_running()
         if not self.truncations[self.agent_selection]:
-            action = checked_action(action, self.possible_agents.index(self.agent_selection))
+            action = checked_action(
+                action,
+                self.possible_agents.index(self.agent_selection),
+                self.env._simulation.choices,
+            )
         super().step(action)
 
     def __getattr__(self, name: str) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 
 from epcaw_sim.rl.aec import WarehouseAECEnv
 from epcaw_sim.rl.parallel import WarehouseEnv
+from epcaw_sim.rl.vector import WarehouseVectorEnv
 
 
 def parallel_env(
@@ -30,3 +31,16 @@ def env(
 ) -> WarehouseAECEnv:
     """The same as `parallel_env`, in PettingZoo's agent-environment-cycle form."""
     return WarehouseAECEnv(parallel_env(scenario, render_mode, overrides, max_cycles))
+
+
+def vector_env(
+    scenario: str | Path = "logistics",
+    num_envs: int = 256,
+    overrides: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+) -> WarehouseVectorEnv:
+    """A Gymnasium VectorEnv of many worlds, whose actions are shaped (num_envs, robots).
+
+    The worlds are shared among `threads`, by default one for each core.
+    """
+    return WarehouseVectorEnv(scenario, num_envs, overrides, threads)

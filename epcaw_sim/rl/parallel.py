@@ -7,15 +7,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.facts import STOCK
-from epcaw_sim.core.robots import ACTIONS
+from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.checks import checked_actions
-from epcaw_sim.engine.simulation import MAX_SEED, Simulation
+from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.rl.spaces import global_state, observation_space, state_space
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
@@ -23,8 +25,6 @@ from epcaw_sim.teams.protocol import Team, consult, name_of
 
 Observations = dict[str, dict[str, Array]]
 Infos = dict[str, dict[str, float]]
-
-_INFO_KEYS = ("brier", "log_loss", "confidence", "accuracy", "gap")
 
 
 class WarehouseEnv(ParallelEnv):
@@ -44,30 +44,29 @@ class WarehouseEnv(ParallelEnv):
         overrides: Mapping[str, Any] | None = None,
         max_cycles: int | None = None,
     ) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            modes = ", ".join(self.metadata["render_modes"])
-            raise InputError(f"The render mode is one of {modes}, not {render_mode!r}.")
+        check_render_mode(render_mode)
         length = {} if max_cycles is None else {"steps": max_cycles}
         loaded = load_scenario(scenario, {**(overrides or {}), **length})
         self._simulation = Simulation(loaded)
         self._seeds = np.random.default_rng()
         self._staged: Decision | None = None  # a team's, for the next step
+        self._declared: dict[str, Any] = {}
+        self._players: Team | None = None
         self._team = "policy"
         self._watchers = Watchers(render_mode)  # an empty list unless drawn or recorded
         self.render_mode, self.max_cycles = render_mode, loaded.steps
         self.possible_agents = [f"robot_{index}" for index in range(loaded.robots)]
         self.agents: list[str] = []
         self.observation_slices = dict(self._simulation.layout.slices)
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.Box(-1, 1, (self._simulation.layout.size,), np.float32),
-                action_mask=spaces.Box(0, 1, (ACTIONS,), np.int8),
-            )
-            for agent in self.possible_agents
-        }
-        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in self.possible_agents}
-        state_size = len(_state_of(self._simulation))
-        self.state_space = spaces.Box(-1, 1, (state_size,), np.float32)
+        simulation = self._simulation
+        self.observation_spaces = {a: observation_space(simulation) for a in self.possible_agents}
+        self.action_spaces = {a: spaces.Discrete(simulation.choices) for a in self.possible_agents}
+        self.state_space = state_space(simulation)
+        self._always = [dict.fromkeys(self.possible_agents, flag) for flag in (False, True)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A team is no part of the environment."""
+        return {**vars(self), "_players": None}
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -83,6 +82,7 @@ class WarehouseEnv(ParallelEnv):
         if seed is not None:
             self._seeds = np.random.default_rng(seed)
         self.agents, self._staged, self._team = list(self.possible_agents), None, "policy"
+        self._declared, self._players = {}, None
         self._watchers.start(self._simulation)
         return self._observations(), self._infos()
 
@@ -91,30 +91,52 @@ class WarehouseEnv(ParallelEnv):
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         simulation, agents = self._simulation, self.possible_agents
         simulation.require_running()
-        chosen = self._in_order(actions)
-        staged = self._staged
-        decision = Decision(chosen) if staged is None else replace(staged, actions=chosen)
-        simulation.step(decision)
-        for watcher in self._watchers:
-            watcher.note(decision, self._team)
-        self._staged, done = None, simulation.done
+        chosen, staged = self._in_order(actions), self._staged
+        if staged is None and not self._declared and not self._watchers:
+            if simulation.step_count == 0:
+                checked_actions(chosen, len(agents), simulation.choices)
+                simulation.expect_no_plans()
+            simulation.act(chosen)
+        else:
+            decision = replace(staged or Decision(()), actions=chosen, **self._declared)
+            simulation.step(decision)
+            for watcher in self._watchers:
+                watcher.note(decision, self._team)
+            self._staged, self._declared = None, {}
+        done = simulation.done
         if done:
             self.agents = []
-        rewards = simulation.state.world.robots["reward"][0].tolist()
+        rewards = simulation.state.world.robots["reward"].tolist()[0]
         return (
             self._observations(),
-            dict(zip(agents, rewards, strict=True)),
-            dict.fromkeys(agents, False),
-            dict.fromkeys(agents, done),
+            dict(zip(agents, rewards, strict=False)),
+            self._always[False].copy(),
+            self._always[done].copy(),
             self._infos(),
         )
 
     def actions_from(self, team: Team) -> dict[str, int]:
         """Let a team decide, and return its actions. The next `step` also enacts its plans."""
+        simulation = self._simulation
         if self._staged is None:
-            self._staged, self._team = consult(team, self._simulation), name_of(team)
-        actions = checked_actions(self._staged.actions, len(self.possible_agents))
+            if simulation.step_count > 0 and team is not self._players:
+                raise InputError("A team must play from the first step after reset().")
+            self._staged, self._players, self._team = consult(team, simulation), team, name_of(team)
+        actions = checked_actions(
+            self._staged.actions, len(self.possible_agents), simulation.choices
+        )
         return dict(zip(self.possible_agents, actions, strict=True))
+
+    def declare(
+        self, beliefs: Mapping[str, ArrayLike] | None = None, confidence: ArrayLike | None = None
+    ) -> None:
+        """State what the robots now believe, to be scored in the next `step`.
+
+        `beliefs` is by kind, (robots, facts, values). `confidence` is (robots,): the probability
+        of delivering the present order on time, or NaN for no statement.
+        """
+        given = {"beliefs": beliefs, "confidence": confidence}
+        self._declared = {name: part for name, part in given.items() if part is not None}
 
     def truth(self, kind: str = "stock") -> Array:
         """(facts,) each fact's value; -1 for those of an item that is carried or shipped."""
@@ -134,7 +156,7 @@ class WarehouseEnv(ParallelEnv):
 
     def state(self) -> Array:
         self._simulation.require_started()
-        return _state_of(self._simulation)
+        return global_state(self._simulation)[0]
 
     def render(self) -> Array | str | None:
         """A window for "human", an array shaped (height, width, 3), or text for "ansi"."""
@@ -145,7 +167,7 @@ class WarehouseEnv(ParallelEnv):
         self._watchers.close()
 
     def _in_order(self, actions: Mapping[str, Any]) -> list[Any]:
-        if not isinstance(actions, Mapping):
+        if type(actions) is not dict and not isinstance(actions, Mapping):
             raise InputError("Actions must be a dict with an entry for each agent.")
         try:
             if len(actions) == len(self.agents):
@@ -160,32 +182,17 @@ class WarehouseEnv(ParallelEnv):
         raise InputError(f"Every agent needs an action, and there is none for {missing}.")
 
     def _observations(self) -> Observations:
-        return dict(zip(self.possible_agents, self._simulation.observations(), strict=True))
+        return dict(zip(self.possible_agents, self._simulation.observations(), strict=False))
 
     def _infos(self) -> Infos:
         scores = self._simulation.state.tracker.scores[0, :, STOCK].tolist()
         return {
-            agent: dict(zip(_INFO_KEYS, row, strict=False))
-            for agent, row in zip(self.possible_agents, scores, strict=True)
+            agent: {"brier": b, "log_loss": n, "confidence": c, "accuracy": a, "gap": g}
+            for agent, (b, n, c, a, g, _) in zip(self.possible_agents, scores, strict=False)
         }
 
 
-def _state_of(simulation: Simulation) -> Array:
-    """The truth, for a central critic: time, robots, then each fact's value and its record."""
-    site, world, step = simulation.site, simulation.state.world, simulation.step_count
-    robots, rules, values = world.robots[0], site.rules, site.facts["values"]
-    ordered = robots["order"] >= 0
-    here, dock = site.cells[robots["cell"]], site.cells[robots["dock"]]
-    each_robot = [
-        here["x"] / rules.width,
-        here["y"] / rules.height,
-        robots["battery"] / rules.battery,
-        robots["strong"],
-        robots["load"] >= 0,
-        ordered * (robots["product"] + 1) / rules.products,
-        ordered * dock["x"] / rules.width,
-        ordered * dock["y"] / rules.height,
-        ordered * np.clip((robots["deadline"] - step) / rules.deadline, -1, 1),
-    ]
-    facts = [(world.truth[0] + 1) / values, (world.ledger[0]["value"] + 1) / values]
-    return np.concatenate([[step / rules.steps], np.ravel(each_robot, "F"), *facts], dtype="f4")
+def check_render_mode(render_mode: str | None) -> None:
+    modes = WarehouseEnv.metadata["render_modes"]
+    if render_mode not in (None, *modes):
+        raise InputError(f"The render mode is one of {', '.join(modes)}, not {render_mode!r}.")

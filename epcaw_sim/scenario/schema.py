@@ -116,6 +116,9 @@ class RadioSettings(Section):
     delay: int = Field(
         0, ge=0, le=100, description="Steps that a message takes. With 0 it arrives at once."
     )
+    actions: bool = Field(
+        False, description="Under `cells` control, add the actions ask and share."
+    )
     loss: Share = Field(0.0, description="Chance that one receiver misses one message.")
 
 
@@ -130,11 +133,26 @@ class RewardSettings(Section):
     on_time: float = Field(1.0, description="For a delivery by the deadline.")
     late: float = Field(0.0, description="For a delivery after the deadline.")
     pick: float = Field(0.0, description="For picking up an item of the order's product.")
-    missed: float = Field(0.0, description="For holding an order when its deadline passes.")
+    missed: float = Field(
+        0.0, description="For holding an order when its deadline passes, or refusing it."
+    )
+    belief: float = Field(
+        0.0,
+        ge=0,
+        description="Each step, minus this times the Brier score of stated stock beliefs.",
+    )
+    confidence: float = Field(
+        0.0, ge=0, description="When an order ends, minus this times its stated confidence's Brier."
+    )
 
 
 class ObservationSettings(Section):
     radius: int = Field(3, ge=1, le=15, description="Cells that the window reaches each way.")
+    belief: bool = Field(True, description="Include the robot's built-in belief.")
+    image: bool = Field(
+        False, description="Give the window apart, shaped (channels, rows, columns)."
+    )
+    candidates: int = Field(4, ge=1, le=12, description="Plans on offer under `plans` control.")
     messages: int = Field(
         4, ge=0, le=256, description="How many of a step's messages an observation holds."
     )
@@ -172,7 +190,9 @@ class Settings(Section):
     steps: int | None = Field(
         None, ge=1, le=1_000_000, description="Episode length. Unset: 20 trips, or 1,000 if more."
     )
-    control: Literal["cells"] = Field("cells", description="What an action means.")
+    control: Literal["cells", "plans"] = Field(
+        "cells", description="An action is a move, or a choice that the navigator carries out."
+    )
     map: MapSettings = MapSettings()
     robots: RobotSettings = RobotSettings()
     stock: StockSettings = StockSettings()

@@ -6,7 +6,7 @@ from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.chance import Stream, shuffled
 from epcaw_sim.core.facts import MODEL, Kind
 from epcaw_sim.core.floor import Terrain
-from epcaw_sim.core.messages import TOPIC_BITS, bits_for
+from epcaw_sim.core.messages import TOPIC_BITS, bits_for, evidence_choices
 from epcaw_sim.core.site import CELL, FACT, KIND, ORDER, PIN, RULES, SHELF, WITNESS, Laws, Site
 from epcaw_sim.scenario.kinds import KindSpec, describe_kinds, hazard_of
 from epcaw_sim.scenario.scenario import Scenario
@@ -19,7 +19,9 @@ def build_site(scenario: Scenario) -> Site:
     cells = _cells(scenario)
     placed = np.flatnonzero(facts["cell"] != NONE)
     cells["fact"][facts["cell"][placed]] = placed
-    return Site(_rules(scenario), cells, kinds, facts, _shelves(scenario, cells))
+    rules = _rules(scenario)
+    rules.evidence_bits[:] = [bits_for(n) for n in evidence_choices(rules, facts, scenario.robots)]
+    return Site(rules, cells, kinds, facts, _shelves(scenario, cells))
 
 
 def build_laws(scenario: Scenario, site: Site) -> Laws:

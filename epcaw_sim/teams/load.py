@@ -41,7 +41,7 @@ def make_team(team: str | Path = "epcaw", overrides: Mapping[str, Any] | None = 
     data = apply_overrides(read_extending(path, _find, _checked_and_anchored), overrides)
     settings = validate(TeamSettings, data, "team overrides")
     if settings.kind == "random":
-        return RandomTeam(path.stem)
+        return RandomTeam(path.stem, settings.control)
     return PlannerTeam(path.stem, settings, _rule(settings.council.selection))
 
 

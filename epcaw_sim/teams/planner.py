@@ -12,21 +12,20 @@ from epcaw_sim.core.facts import KIND_NAMES
 from epcaw_sim.core.plans import Plan, write_plan
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.planning.candidates import new_desk
+from epcaw_sim.planning.candidates import MOST_HANDOVERS, new_desk
 from epcaw_sim.planning.council import Floor, Stage
 from epcaw_sim.planning.discrepancies import new_tests, rate_grid, test_records
 from epcaw_sim.planning.epistemic import EpistemicState, epistemic_state
 from epcaw_sim.planning.experience import Experience
 from epcaw_sim.planning.gossip import Gossip
 from epcaw_sim.planning.monitor import LONG_SHOT, Alert, monitor
-from epcaw_sim.planning.navigator import drive, new_navigator
+from epcaw_sim.planning.navigator import Mode, drive, new_navigator
 from epcaw_sim.planning.routes import new_routes
 from epcaw_sim.planning.selection import Rule
 from epcaw_sim.planning.workflow import Choice, Workflow
 from epcaw_sim.teams.memory import load_experience, save_experience, warehouse_of
 from epcaw_sim.teams.settings import TeamSettings
 
-_MOST_HANDOVERS = 2  # of one order, so that robots who disagree can't pass it back and forth
 _RETRY = 0.1  # trips until a robot that found no plan looks again
 _REFLECT = 1.0  # trips between two revisions of what has been learned
 _HISTORY = 20  # plans that a robot's epistemic state lists
@@ -65,15 +64,19 @@ class PlannerTeam:
             self._gossip.broadcast(views)
         models, rules = self._learn(views)
         monitor(site, known, floor.desk, views.step, self._navigator.watches, self._alerts)
+        for robot in floor.outsiders:
+            floor.desk.free[robot], self._alerts[robot] = False, Alert.NOTHING
+            models.pop(robot, None)
         dropped = self._drop_plans(views)
         plans = self._make_plans(views)
-        actions = np.empty(len(self._alerts), np.int64)
+        actions = np.zeros(len(self._alerts), np.int64)
         navigator = self._navigator
         drive(site, known, floor.routes, floor.desk, navigator, views.step, self._seed, actions)
         stated = None
         if self.access != "own":
             stated = {kind: views.beliefs(kind) for kind in KIND_NAMES}
-        return Decision(actions, plans, dropped, models, stated, self._workflow.votes, rules)
+        votes = self._workflow.votes
+        return Decision(actions, plans, dropped, models, stated, votes=votes, rules=rules)
 
     def epistemic_state(self, robot: int) -> EpistemicState:
         """What a robot knows, doubts and assumes, as of the last decision."""
@@ -90,9 +93,10 @@ class PlannerTeam:
 
     def _set_up(self, views: Views) -> None:
         site, robots, settings = views._site, len(views.robots), self.settings
-        self._floor = Floor(views, new_routes(site, robots), new_desk(site, robots))
-        self._navigator = new_navigator(site, homes=views.robots["cell"])
-        self._gossip = Gossip(views) if settings.gossip else None
+        outsiders = self._briefing.outsiders
+        self._floor = Floor(views, new_routes(site, robots), new_desk(site, robots), outsiders)
+        self._navigator = new_navigator(site, views.robots["cell"], Mode.AUTOMATIC, outsiders)
+        self._gossip = Gossip(views, outsiders) if settings.gossip else None
         self._workflow = Workflow(
             self._floor,
             settings.council,
@@ -158,7 +162,7 @@ class PlannerTeam:
             if chair not in self._sittings:
                 if views.step < self._retry_at[chair]:
                     continue
-                delegates = self._handovers[orders[chair]] < _MOST_HANDOVERS
+                delegates = self._handovers[orders[chair]] < MOST_HANDOVERS
                 self._sittings[chair] = orders[chair], self._workflow.plan_for(chair, delegates)
             try:
                 next(self._sittings[chair][1])

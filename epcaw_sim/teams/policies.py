@@ -12,7 +12,10 @@ from epcaw_sim.core.views import Briefing, Views
 
 
 class Policy(Protocol):
-    """Drives one robot. It may also have `beliefs() -> {kind: (facts, values)}` and `control`."""
+    """Drives one robot.
+
+    It may also have `beliefs() -> {kind: (facts, values)}`, `confidence() -> float` and `control`.
+    """
 
     def reset(self, seed: int) -> None:
         """An episode is about to start. Each robot gets another seed."""
@@ -41,7 +44,13 @@ class PolicyTeam:
     def decide(self, views: Views) -> Decision:
         pairs = zip(self._policies, views.observations(), strict=True)
         actions = [policy.act(observation) for policy, observation in pairs]
-        return Decision(actions, beliefs=self._stated())
+        return Decision(actions, beliefs=self._stated(), confidence=self._confidence())
+
+    def _confidence(self) -> list[float] | None:
+        policies: list[Any] = self._policies
+        if not hasattr(policies[0], "confidence"):
+            return None
+        return [policy.confidence() for policy in policies]
 
     def _stated(self) -> dict[str, Array] | None:
         policies: list[Any] = self._policies

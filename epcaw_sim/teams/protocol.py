@@ -46,7 +46,8 @@ def consult(team: Team, simulation: Simulation) -> Decision:
     """The team's decision for the next step. At step 0 the team is reset first."""
     simulation.require_running()
     if simulation.step_count == 0:
-        require_control(team, simulation.scenario.settings.control)
+        piloted = simulation.piloted and not simulation.unpiloted
+        require_control(team, "plans" if piloted else "cells")
         own_seed = np.random.SeedSequence(simulation.seed).generate_state(1)[0]
         team.reset(simulation.briefing, int(own_seed))
     decision = team.decide(simulation.views(access_of(team)))

@@ -9,10 +9,8 @@ from epcaw_sim.core.views import Briefing, Views
 class RandomTeam:
     """Each robot takes any allowed action."""
 
-    control = "cells"
-
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, control: str) -> None:
+        self.name, self.control = name, control
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         self._chance = np.random.default_rng(seed)

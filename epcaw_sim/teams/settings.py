@@ -13,6 +13,7 @@ class TeamSettings(Section):
     version: Literal[1] = Field(1, description="The version of this format.")
     description: str = Field("", description="One line for `epcaw list`.")
     kind: Literal["planner", "random"] = Field("planner", description="How robots choose actions.")
+    control: Literal["cells", "plans"] = Field("cells", description="For `random`: which actions.")
     access: Access = Field(
         "own", description="Plan from `own` beliefs or, as a reference, `posterior` or `truth`."
     )

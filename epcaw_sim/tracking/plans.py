@@ -47,7 +47,7 @@ def follow_plans(site: Site, world: World, minds: Minds, tracker: Tracker) -> No
                 plan.spent[entry] |= plan.facts[entry] == robot.relied_on
             elif carrying:
                 plan.spent[entry] = True
-        if robot.outcome == Outcome.DELIVERED or robot.missed != NONE:
+        if robot.outcome == Outcome.DELIVERED or robot.missed == plan.order:
             close_plan(site, world, minds, tracker, index, robot.outcome == Outcome.DELIVERED)
 
 

@@ -1,18 +1,17 @@
 """The best beliefs that the evidence allows: from everyone's, and from each robot's own."""
 
-from epcaw_sim.belief.filter import condition, predict
-from epcaw_sim.belief.memory import Memory
-from epcaw_sim.belief.minds import copy_to_rows, rethink_all
+from epcaw_sim.belief.filter import condition, predict, start_from_ledger, weigh_scan
+from epcaw_sim.belief.minds import copy_to_rows
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import Reading
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.tracking.state import Tracker
+from epcaw_sim.tracking.state import Tracker, explained
 
 
 @inner
-def start_posterior(site: Site, tracker: Tracker, blank: Memory, ledger: Array) -> None:
-    rethink_all(site, tracker.posterior, tracker.model, blank, ledger, 0)
+def start_posterior(site: Site, tracker: Tracker, ledger: Array) -> None:
+    start_from_ledger(site, tracker.posterior, tracker.model, ledger)
     copy_to_rows(tracker.posterior, tracker.warranted)
     for robot in range(len(tracker.unheard)):
         for entry in range(tracker.unheard.shape[1]):
@@ -22,21 +21,26 @@ def start_posterior(site: Site, tracker: Tracker, blank: Memory, ledger: Array) 
 @inner
 def age_posterior(site: Site, tracker: Tracker) -> None:
     """A gate that a robot holds open is aged like any other: that robot sees it straight after."""
-    predict(site, tracker.posterior, tracker.model, tracker.moved)
-    for robot in range(len(tracker.warranted)):
-        predict(site, tracker.warranted[robot], tracker.model, tracker.scratch[0])
+    predict(site, tracker.posterior, tracker.model)
+    for robot in range(explained(tracker)):
+        predict(site, tracker.warranted[robot], tracker.model)
 
 
 @inner
-def update_posterior(site: Site, tracker: Tracker, evidence: Array) -> None:
+def update_posterior(site: Site, tracker: Tracker, scans: Array, evidence: Array) -> None:
+    robots = explained(tracker)
+    for index in range(len(scans)):
+        scan = scans[index]
+        weigh_scan(site, tracker.posterior, tracker.model, scan.zone)
+        if scan.robot < robots:
+            weigh_scan(site, tracker.warranted[scan.robot], tracker.model, scan.zone)
     for index in range(len(evidence)):
         piece = evidence[index]
-        condition(site, tracker.posterior, tracker.model, piece)
-        if piece.robot != NONE:
-            condition(site, tracker.warranted[piece.robot], tracker.model, piece)
-        else:
-            for robot in range(len(tracker.warranted)):
-                condition(site, tracker.warranted[robot], tracker.model, piece)
+        if piece.reading != Reading.MISSED:
+            condition(site, tracker.posterior, tracker.model, piece)
+            for robot in range(robots):
+                if piece.robot == NONE or piece.robot == robot:
+                    condition(site, tracker.warranted[robot], tracker.model, piece)
 
 
 @inner

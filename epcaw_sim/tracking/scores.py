@@ -5,6 +5,7 @@ import math
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import STOCK
+from epcaw_sim.core.lanes import LANES, every, if_above, if_equal, load, product, store, total
 from epcaw_sim.core.site import Site
 from epcaw_sim.tracking.state import BINS, CURVE_POINTS, SPLIT_BINS, Tracker, bin_of
 from epcaw_sim.world.state import World
@@ -12,82 +13,96 @@ from epcaw_sim.world.state import World
 LOG_LOSS_FLOOR = 1e-15
 CONFIDENT = 0.9
 GIVEN_UP = 0.5
-_SPLIT_EVERY = 20  # steps between two samples for the Brier split, which reads every statement
-_SQUARES, _GAP, _TOP, _GUESS = range(4)  # rows of the scratch array
+_SPLIT_EVERY = 50  # steps between two samples for the Brier split, which reads every statement
+_TRUTH, _TOP, _GUESS = range(3)  # rows of the scratch array
 
 
 @inner
 def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: bool) -> None:
     """Fill in tracker.scores, and add to the episode's totals if this step is `counted`."""
-    for entry in range(len(tracker.posterior)):
-        tracker.rounded[entry] = tracker.posterior[entry]
-    step, totals = world.clock.step, tracker.totals
+    step, totals, scratch, stock = (
+        world.clock.step,
+        tracker.totals,
+        tracker.scratch,
+        site.kinds[STOCK],
+    )
+    posterior, rounded = tracker.posterior, tracker.rounded
+    for entry in range(len(posterior)):
+        rounded[entry] = posterior[entry]
+    for fact in range(len(world.truth)):
+        scratch[_TRUTH, fact] = (
+            world.truth[fact] + 1
+        )  # so that 0, as in an unused lane, is unscored
     for robot in range(len(beliefs)):
         belief = beliefs[robot]
         for index in range(len(site.kinds)):
-            kind = site.kinds[index]
-            _measure(kind, belief, tracker.rounded, tracker.scratch)
-            _average(kind, belief, world.truth, tracker.scratch, tracker.scores[robot, index])
-            if counted and index == STOCK:
-                _bin_guesses(kind, world.truth, tracker.scratch, totals)
-                spells = tracker.spells[robot]
-                _follow_spells(kind, belief, world.truth, tracker.scratch, spells, totals, step)
-                if (step + robot) % _SPLIT_EVERY == 0:
-                    _bin_statements(kind, belief, tracker.rounded, world.truth, totals)
+            _measure(site.kinds[index], belief, rounded, scratch, tracker.scores[robot, index])
+        if counted:
+            _bin_guesses(stock, scratch, totals)
+            _follow_spells(stock, belief, world.truth, scratch, tracker.spells[robot], totals, step)
+            if (step + robot) % _SPLIT_EVERY == 0:
+                _bin_statements(stock, belief, rounded, world.truth, totals)
     if counted:
         _add_step(site, world, tracker)
 
 
 @inner
-def _measure(kind: Record, belief: Array, posterior: Array, scratch: Array) -> None:
-    """For each fact: the sum of squares, the gap, and the top guess with its confidence."""
-    count, number = kind.count, belief.dtype.type
-    squares, gap, top, guess = scratch[_SQUARES], scratch[_GAP], scratch[_TOP], scratch[_GUESS]
-    for fact in range(count):
-        squares[fact] = gap[fact] = top[fact] = guess[fact] = 0
-    for value in range(kind.values):
-        row, best = belief[kind.offset + value * count :], posterior[kind.offset + value * count :]
-        for fact in range(count):
-            squares[fact] += row[fact] * row[fact]
-            gap[fact] += (row[fact] - best[fact]) * (row[fact] - best[fact])
-        for fact in range(count):
-            higher = row[fact] > top[fact]
-            guess[fact] += number(higher) * (number(value) - guess[fact])
-            top[fact] = row[fact] if higher else top[fact]
+def _measure(kind: Record, belief: Array, posterior: Array, scratch: Array, into: Record) -> None:
+    """One robot's SCORE for one kind. Leaves each fact's top guess, plus 1, in the scratch array."""
+    count, zero, one = kind.count, every(belief, 0), every(belief, 1)
+    floor = every(belief, LOG_LOSS_FLOOR)
+    scored = brier = gap = confidence = correct = zero
+    log_loss, likelihood = 0.0, 1.0  # a running product, so that few logarithms are needed
+    for first in range(0, count, LANES):
+        width = count - first
+        truth = load(scratch[_TRUTH], kind.first + first, width)
+        errors = gaps = chance = top = guess = number = zero
+        for value in range(kind.values):
+            start = kind.offset + value * count + first
+            row, number = load(belief, start, width), number + one
+            happened = if_equal(truth, number, one, zero)
+            error, apart = row - happened, row - load(posterior, start, width)
+            errors, gaps, chance = (
+                errors + error * error,
+                gaps + apart * apart,
+                chance + row * happened,
+            )
+            guess, top = if_above(row, top, number, guess), if_above(row, top, row, top)
+        counts, top = if_above(truth, zero, one, zero), if_above(top, one, one, top)
+        store(scratch[_TOP], kind.first + first, width, top)
+        store(scratch[_GUESS], kind.first + first, width, guess)
+        scored, brier, gap = scored + counts, brier + errors * counts, gap + gaps * counts
+        confidence += top * counts
+        correct += if_equal(guess, truth, counts, zero)
+        likelihood *= product(if_above(truth, zero, if_above(chance, floor, chance, floor), one))
+        if likelihood < 1e-150:
+            log_loss, likelihood = log_loss - math.log(likelihood), 1.0
+    into.facts = int(total(scored))
+    share = 1 / max(1, into.facts)
+    into.brier, into.gap = total(brier) * share, total(gap) * share
+    into.log_loss = max(0.0, log_loss - math.log(likelihood)) * share
+    into.confidence, into.accuracy = total(confidence) * share, total(correct) * share
 
 
 @inner
-def _average(kind: Record, belief: Array, truth: Array, scratch: Array, into: Record) -> None:
-    scored = correct = 0
-    brier = gap = confidence = log_loss = 0.0
-    likelihood = 1.0  # a running product, so that few logarithms are needed
-    for fact in range(kind.count):
-        value = truth[kind.first + fact]
-        if value != NONE:
-            chance = belief[kind.offset + value * kind.count + fact]
-            scored += 1
-            brier += max(0.0, scratch[_SQUARES, fact] - 2.0 * chance + 1.0)
-            gap += scratch[_GAP, fact]
-            confidence += min(1.0, scratch[_TOP, fact])
-            correct += scratch[_GUESS, fact] == value
-            likelihood *= min(1.0, max(LOG_LOSS_FLOOR, chance))
-            if likelihood < 1e-250:
-                log_loss, likelihood = log_loss - math.log(likelihood), 1.0
-    share = 1 / max(1, scored)
-    into.facts, into.brier, into.gap = scored, brier * share, gap * share
-    into.log_loss = (log_loss - math.log(likelihood)) * share
-    into.confidence, into.accuracy = confidence * share, correct * share
-
-
-@inner
-def _bin_guesses(stock: Record, truth: Array, scratch: Array, totals: Record) -> None:
+def _bin_guesses(stock: Record, scratch: Array, totals: Record) -> None:
+    """Most guesses are in the top bin, whose sums are therefore kept out of memory."""
+    sure = sure_and_right = 0
+    sure_confidence = 0.0
     for item in range(stock.count):
-        if truth[item] != NONE:
-            confidence = min(1.0, scratch[_TOP, item])
+        if scratch[_TRUTH, item] > 0:
+            confidence, right = scratch[_TOP, item], scratch[_GUESS, item] == scratch[_TRUTH, item]
             place = bin_of(confidence, BINS)
-            totals.guesses[place] += 1
-            totals.confidence[place] += confidence
-            totals.correct[place] += scratch[_GUESS, item] == truth[item]
+            if place == BINS - 1:
+                sure, sure_and_right = sure + 1, sure_and_right + right
+                sure_confidence += confidence
+            else:
+                totals.guesses[place] += 1
+                totals.confidence[place] += confidence
+                totals.correct[place] += right
+    totals.guesses[BINS - 1] += sure
+    totals.confidence[BINS - 1] += sure_confidence
+    totals.correct[BINS - 1] += sure_and_right
 
 
 @inner
@@ -102,7 +117,7 @@ def _follow_spells(
 ) -> None:
     """Count confident false beliefs: how long they last, and how often they come back."""
     for item in range(stock.count):
-        spell, guess = spells[item], int(scratch[_GUESS, item])
+        spell, guess = spells[item], int(scratch[_GUESS, item]) - 1
         if truth[item] == NONE:
             spell.place = spell.last = NONE
             continue
@@ -138,21 +153,19 @@ def _add_step(site: Site, world: World, tracker: Tracker) -> None:
     stock, totals, scored = site.kinds[STOCK], tracker.totals, tracker.scores[0, STOCK].facts
     if scored == 0:
         return
-    wrong, irreducible, brier, gap = 0, 0.0, 0.0, 0.0
+    wrong, brier, gap = 0, 0.0, 0.0
+    _measure(stock, tracker.rounded, tracker.rounded, tracker.scratch, tracker.best)
     for item in range(stock.count):
         place = world.truth[item]
         if place != NONE:
             wrong += world.ledger[item].value != place
-            irreducible += 1 - 2 * tracker.posterior[place * stock.count + item]
-            for value in range(stock.values):
-                irreducible += tracker.posterior[value * stock.count + item] ** 2
     for robot in range(len(tracker.scores)):
         brier += tracker.scores[robot, STOCK].brier / len(tracker.scores)
         gap += tracker.scores[robot, STOCK].gap / len(tracker.scores)
     totals.steps += 1
     totals.brier += brier
     totals.gap += gap
-    totals.posterior_brier += irreducible / scored
+    totals.posterior_brier += tracker.best.brier
     totals.wrong_records += wrong / scored
     point = bin_of(world.clock.step / (site.rules.steps + 1), CURVE_POINTS)
     totals.curve_steps[point] += 1

@@ -72,10 +72,17 @@ TOTALS = fields(
     causes=("i8", (len(Cause),)),
     shortfalls=("i8", (len(Shortfall),)),
     explanations=("i8", (len(Explanation),)),
+    claims="i8",  # orders with a stated confidence that have ended
+    claim_brier="f8",
+    claim_excess="f8",
+    planless="?",  # no plan will be declared in this episode, so none will need explaining
     endings="i8",  # in this step alone
 )
 
-SCRATCH_ROWS = 4
+# The probabilities of success that a robot has stated for the order that it holds.
+CLAIM = fields(order="i4", count="i4", sum="f8", squares="f8")
+
+SCRATCH_ROWS = 3
 
 
 class Tracker(NamedTuple):
@@ -89,11 +96,12 @@ class Tracker(NamedTuple):
     audits: Array  # (robots,) AUDIT
     endings: Array  # ENDING; the first totals.endings are this step's
     scores: Array  # (robots, kinds) SCORE
+    best: Record  # () SCORE of the posterior, for stock
     spells: Array  # (robots, items) SPELL
     totals: Record  # () TOTALS
     rounded: Array  # (vector,) the posterior as float32
     scratch: Array  # (SCRATCH_ROWS, facts) float32
-    moved: Array  # (facts,) float64 scratch
+    claims: Array  # (robots,) CLAIM
 
 
 def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
@@ -107,11 +115,12 @@ def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
         audits=np.zeros((batch, robots), AUDIT),
         endings=np.zeros((batch, 2 * robots), ENDING),
         scores=np.zeros((batch, robots, len(Kind)), SCORE),
+        best=np.zeros(batch, SCORE),
         spells=np.zeros((batch, robots, site.kinds[STOCK]["count"]), SPELL),
         totals=np.zeros(batch, TOTALS),
         rounded=np.zeros((batch, vector), np.float32),
         scratch=np.zeros((batch, SCRATCH_ROWS, facts), np.float32),
-        moved=np.zeros((batch, facts)),
+        claims=np.zeros((batch, robots), CLAIM),
     )
 
 
@@ -126,12 +135,19 @@ def tracker_at(trackers: Tracker, index: int) -> Tracker:
         trackers.audits[index],
         trackers.endings[index],
         trackers.scores[index],
+        trackers.best[index],
         trackers.spells[index],
         trackers.totals[index],
         trackers.rounded[index],
         trackers.scratch[index],
-        trackers.moved[index],
+        trackers.claims[index],
     )
+
+
+@inline
+def explained(tracker: Tracker) -> int:
+    """How many rows of `warranted` are kept up."""
+    return 0 if tracker.totals.planless else len(tracker.warranted)
 
 
 @inline

@@ -60,6 +60,13 @@ def false_belief_figures(totals: Record) -> dict[str, int | float | None]:
     }
 
 
+def claim_figures(totals: Record) -> dict[str, float | None]:
+    return {
+        "confidence_brier": _ratio(totals.claim_brier, totals.claims),
+        "confidence_excess": _ratio(totals.claim_excess, totals.claims),
+    }
+
+
 def details(totals: Record) -> dict[str, dict[str, list[float]]]:
     """Sums by bin or by stretch of time, which add up across episodes."""
     tables = {

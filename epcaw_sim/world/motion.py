@@ -2,7 +2,7 @@
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.chance import Stream, uniform
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import SHUT
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.robots import FIRST_MOVE, Outcome
@@ -10,7 +10,7 @@ from epcaw_sim.core.site import Site
 from epcaw_sim.world.state import World
 
 
-@inner
+@inline
 def is_shut(site: Site, world: World, cell: int) -> bool:
     here = site.cells[cell]
     return here.terrain == Terrain.GATE and world.truth[here.fact] == SHUT

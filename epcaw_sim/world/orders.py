@@ -82,6 +82,15 @@ def assign(world: World, holder: int, taker: int, item: int) -> None:
         robot.reserved, world.ledger[item].reserved_by = item, taker
 
 
+@inner
+def refuse(site: Site, world: World, index: int) -> None:
+    """Give an order up. It counts as missed."""
+    robot = world.robots[index]
+    if robot.order != NONE and robot.load == NONE:
+        robot.missed, robot.order = robot.order, NONE
+        robot.reward += site.rules.reward_missed
+
+
 @inline
 def release_item(world: World, index: int) -> None:
     robot = world.robots[index]

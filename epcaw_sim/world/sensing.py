@@ -11,12 +11,16 @@ from epcaw_sim.world.state import World, report
 @inner
 def scan(site: Site, laws: Laws, world: World, robot: int, zone: int) -> None:
     """Report on every item in stock: found in this zone, or not found."""
-    items = site.kinds[STOCK].count
+    clock, items = world.clock, site.kinds[STOCK].count
+    world.scans[clock.scans].robot, world.scans[clock.scans].zone = robot, zone
+    clock.scans += 1
     for item in range(items):
         place = world.truth[item]
         if place != NONE:
-            draw = uniform(world.clock.seed, Stream.SCAN, world.clock.step, robot * items + item)
-            found = place == zone and draw < laws.model.recall
+            found = place == zone and (
+                uniform(clock.seed, Stream.SCAN, clock.step, robot * items + item)
+                < laws.model.recall
+            )
             report(world, robot, item, Reading.IS if found else Reading.MISSED, zone)
 
 

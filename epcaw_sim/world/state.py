@@ -14,6 +14,7 @@ CLOCK = fields(
     seed="u8",
     step="i8",
     evidence="i8",  # pieces sensed in this step
+    scans="i8",  # made in this step
     arrived="i8",  # orders so far
     dealt="i8",  # orders that have left the queue
     orders="i8",  # arrived, with a deadline within the episode
@@ -21,6 +22,7 @@ CLOCK = fields(
     deliveries="i8",  # all, late ones too
 )
 
+SCAN = fields(robot="i4", zone="i4")
 CELL_STATE = fields(occupant="i2", claimant="i2")
 
 
@@ -35,6 +37,7 @@ class World(NamedTuple):
     floor: Array  # (cells,) CELL_STATE
     masks: Array  # (robots, actions)
     evidence: Array  # EVIDENCE; the first clock.evidence are this step's
+    scans: Array  # SCAN; the first clock.scans are this step's
     targets: Array  # (robots,) scratch: the cell that each is about to enter
 
 
@@ -51,6 +54,7 @@ def new_worlds(site: Site, robots: int, batch: int) -> World:
         floor=np.zeros((batch, len(site.cells)), CELL_STATE),
         masks=np.zeros((batch, robots, ACTIONS), np.int8),
         evidence=np.zeros((batch, most_evidence), EVIDENCE),
+        scans=np.zeros((batch, scans), SCAN),
         targets=np.zeros((batch, robots), np.int32),
     )
 
@@ -66,6 +70,7 @@ def world_at(worlds: World, index: int) -> World:
         worlds.floor[index],
         worlds.masks[index],
         worlds.evidence[index],
+        worlds.scans[index],
         worlds.targets[index],
     )
 

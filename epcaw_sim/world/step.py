@@ -20,7 +20,6 @@ _CRAWL = 3  # a robot with a flat battery moves on one step in so many
 def step_world(site: Site, laws: Laws, world: World, actions: Array, beliefs: Array) -> None:
     """`beliefs` serve only to say which tag a pick names."""
     world.clock.step += 1
-    clear_events(world)
     drift(site, laws, world)
     move(site, world, actions)
     _scan_and_interact(site, laws, world, actions, beliefs)
@@ -28,13 +27,11 @@ def step_world(site: Site, laws: Laws, world: World, actions: Array, beliefs: Ar
     keep_ledger(site, laws, world)
     lapse_orders(site, world)
     deal_orders(site, laws, world)
-    if site.rules.reward_shared:
-        _share_rewards(world)
 
 
 @inner
 def clear_events(world: World) -> None:
-    world.clock.evidence = 0
+    world.clock.evidence = world.clock.scans = 0
     for index in range(len(world.robots)):
         robot = world.robots[index]
         robot.outcome, robot.reward = Outcome.WAITED, 0.0
@@ -85,7 +82,7 @@ def _scan_and_interact(
 
 
 @inner
-def _share_rewards(world: World) -> None:
+def share_rewards(world: World) -> None:
     total = 0.0
     for index in range(len(world.robots)):
         total += world.robots[index].reward

@@ -1,0 +1,166 @@
+"""A batch of worlds in step with one another: what every face of the simulator drives."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.choices import Choice, RadioAction
+from epcaw_sim.core.compiled import bound
+from epcaw_sim.core.facts import kind_named
+from epcaw_sim.core.robots import ACTIONS
+from epcaw_sim.core.site import block, facts_of
+from epcaw_sim.engine.exchange import new_exchange, take_radio_actions
+from epcaw_sim.engine.observation import observation_layout, observe
+from epcaw_sim.engine.pilot import Pilot, make_offers, new_pilots, observe_offers, take_choices
+from epcaw_sim.engine.state import new_state
+from epcaw_sim.engine.step import reset, step
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.scenario.site import assumed_model, build_laws, build_site
+from epcaw_sim.tracking import summary
+
+MAX_SEED = 2**63 - 1
+_SPARE_BUFFERS = 3
+
+
+class Batch:
+    """`state` is live, and its arrays have the batch as their first axis.
+
+    Methods that take `first` and `last` work on that range of worlds and hold no lock, so threads
+    can share a batch out. Under `plans` control, `unpiloted` robots take `cells` actions.
+    """
+
+    def __init__(self, scenario: Scenario, size: int, unpiloted: tuple[int, ...] = ()) -> None:
+        self.scenario, self.size, self.unpiloted = scenario, size, unpiloted
+        self.site = build_site(scenario)
+        self.laws = build_laws(scenario, self.site)
+        self.model = assumed_model(scenario, self.site)
+        self.layout = observation_layout(scenario, self.site)
+        self.state = new_state(self.site, self.laws, scenario.robots, size)
+        self.step_count = 0
+        self.started = False
+        settings = scenario.settings
+        self.piloted = settings.control == "plans"
+        self._radio_actions = settings.radio.actions and not self.piloted
+        self.choices = ACTIONS + len(RadioAction) * self._radio_actions
+        if self.piloted:
+            self.choices = Choice.PLAN + settings.observation.candidates
+        self.unstated = np.zeros((size, 0, 0), np.float32)
+        self.pilots: Pilot | None = None
+        self._code: dict[Any, Callable[..., Any]] = {}
+        self._buffers: list[Array] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_code": {}, "_buffers": []}
+
+    @property
+    def done(self) -> bool:
+        return self.step_count >= self.scenario.steps
+
+    def require_started(self) -> None:
+        if not self.started:
+            raise RuntimeError("No episode has started: call reset() first.")
+
+    def require_running(self) -> None:
+        self.require_started()
+        if self.done:
+            raise RuntimeError("The episode is over: call reset() to start another.")
+
+    def restart(self, seeds: Array, spread: Callable[[Callable[[int, int], None]], None]) -> None:
+        """Start every world afresh. `spread` calls its argument on ranges that cover the batch."""
+        site, state, settings = self.site, self.state, self.scenario.settings
+        state.tracker.totals.view(np.uint8)[:] = 0
+        spread(lambda *span: self._run(reset, site, self.laws, state, self.model, seeds, *span))
+        self.step_count, self.started = 0, True
+        self._exchange = new_exchange(self.scenario.robots, self.size)
+        if self.piloted:
+            homes, candidates = state.world.robots["cell"], settings.observation.candidates
+            self.pilots = new_pilots(site, homes, candidates, self.unpiloted)
+            spread(
+                lambda *span: self._run(
+                    make_offers, site, state, self._exchange, self.pilots, *span
+                )
+            )
+
+    def expect_no_plans(self) -> None:
+        """Spare the tracker, for this episode, the work that only explains failed plans."""
+        self.state.tracker.totals["planless"] = not self.piloted
+
+    def advance(self, stated: Array, first: int, last: int) -> None:
+        """Step on the actions in state.actions, which must be in range. The caller counts steps."""
+        site, laws, state, exchange = self.site, self.laws, self.state, self._exchange
+        if self.piloted:
+            self._run(take_choices, site, laws, state, exchange, self.pilots, first, last)
+        elif self._radio_actions:
+            self._run(take_radio_actions, site, laws, state, exchange, first, last)
+        self._run(step, site, laws, state, stated, first, last)
+        if self.piloted:
+            self._run(make_offers, site, state, exchange, self.pilots, first, last)
+
+    def blank_observations(self) -> Array:
+        """An array that nobody else holds. Asking the system for a big one anew is slow."""
+        for index in range(len(self._buffers)):
+            if sys.getrefcount(self._buffers[index]) <= sys.getrefcount([[]][0]) + 1:
+                return self._buffers[index]
+        buffer = np.empty((self.size, self.scenario.robots, self.layout.size), np.float32)
+        self._buffers = [*self._buffers[1 - _SPARE_BUFFERS :], buffer]
+        return buffer
+
+    def observe(self, vectors: Array, first: int, last: int) -> None:
+        site, state, starts = self.site, self.state, self.layout.starts
+        self._run(observe, site, state, starts, vectors, first, last)
+        if self.piloted:
+            self._run(observe_offers, site, state, self.pilots, starts, vectors, first, last)
+
+    def masks(self) -> Array:
+        """(batch, robots, choices), as a new array."""
+        if self.pilots is not None:
+            return self.pilots.masks.copy()
+        masks = self.state.world.masks
+        if not self._radio_actions:
+            return masks.copy()
+        robots, extra = self.state.world.robots, np.ones((*masks.shape[:2], 2), np.int8)
+        asking = self._exchange.questions["due"] != NONE
+        extra[..., 0] = (robots["order"] != NONE) & (robots["load"] == NONE) & ~asking
+        return np.concatenate([masks, extra], axis=-1)
+
+    def all_truth(self, kind: str) -> Array:
+        self.require_started()
+        return self.state.world.truth[:, facts_of(self.site, kind_named(kind))].astype(np.int64)
+
+    def all_beliefs(self, kind: str) -> Array:
+        self.require_started()
+        return block(self.site, self.state.minds.beliefs, kind_named(kind)).copy()
+
+    def all_posteriors(self, kind: str) -> Array:
+        self.require_started()
+        return block(self.site, self.state.tracker.posterior, kind_named(kind)).copy()
+
+    def summary_of(self, index: int, team: str) -> dict[str, Any]:
+        """One world's episode so far, flat. The manual's page on metrics defines each field."""
+        self.require_started()
+        clock, totals = self.state.world.clock[index], self.state.tracker.totals[index]
+        return {
+            "scenario": self.scenario.name,
+            "team": team,
+            "seed": int(clock.seed),
+            "steps": self.step_count,
+            "belief_source": "stated" if totals.stated_steps else "built-in",
+            "orders": int(clock.orders),
+            "on_time": int(clock.on_time),
+            "success": float(clock.on_time / max(1, clock.orders)),
+            "deliveries": int(clock.deliveries),
+            **summary.belief_figures(totals),
+            "bits": int(self.state.air.traffic[index].bits),
+            **summary.plan_figures(totals),
+            **summary.false_belief_figures(totals),
+            **summary.claim_figures(totals),
+        }
+
+    def _run(self, compiled: Any, *arguments: Any) -> None:
+        """Every call of one kernel gives it arguments of the same types."""
+        if compiled not in self._code:
+            self._code[compiled] = bound(compiled, *arguments)
+        self._code[compiled](*arguments)

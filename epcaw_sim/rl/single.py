@@ -1,0 +1,94 @@
+"""The Gymnasium environment: one robot is the learner's, and a team drives the rest."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.facts import STOCK
+from epcaw_sim.engine.batch import MAX_SEED
+from epcaw_sim.engine.checks import checked_action, checked_actions
+from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.rl.parallel import WarehouseEnv, check_render_mode
+from epcaw_sim.rl.spaces import INFO_KEYS, observation_space
+from epcaw_sim.rl.watching import Watchers
+from epcaw_sim.scenario.load import load_scenario
+from epcaw_sim.teams.load import make_team, split_overrides
+from epcaw_sim.teams.protocol import Team, consult, name_of
+
+_LEARNER = 0
+
+
+class SingleRobotEnv(gymnasium.Env):
+    """Made by `gymnasium.make("epcaw/logistics-v0", team=...)`. The learner drives robot 0."""
+
+    metadata = {key: WarehouseEnv.metadata[key] for key in ("render_modes", "render_fps")}  # noqa: RUF012
+
+    def __init__(
+        self,
+        scenario: str | Path = "logistics",
+        team: str | Path | Team = "solo",
+        overrides: Mapping[str, Any] | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        check_render_mode(render_mode)
+        for_scenario, for_team = split_overrides(overrides)
+        self._team = make_team(team, for_team) if isinstance(team, str | Path) else team
+        loaded = load_scenario(scenario, {"control": self._team.control, **for_scenario})
+        mixed = loaded.settings.control == "plans" and self._team.control == "cells"
+        if loaded.settings.control != self._team.control and not mixed:
+            raise InputError(f"The team {name_of(self._team)} needs control = 'plans'.")
+        unpiloted = tuple(range(_LEARNER + 1, loaded.robots)) if mixed else ()
+        self._simulation = Simulation(loaded, (_LEARNER,), unpiloted)
+        self._alone = loaded.robots == 1
+        self._watchers, self.render_mode = Watchers(render_mode), render_mode
+        self.observation_space = observation_space(self._simulation)
+        self.action_space = spaces.Discrete(self._simulation.choices)
+        self.observation_slices = dict(self._simulation.layout.slices)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Array], dict[str, float]]:
+        super().reset(seed=seed)
+        self._simulation.reset(int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
+        self._watchers.start(self._simulation)
+        return self._simulation.observations()[_LEARNER], self._info()
+
+    def step(self, action: Any) -> tuple[dict[str, Array], float, bool, bool, dict[str, float]]:
+        simulation = self._simulation
+        simulation.require_running()
+        own = checked_action(action, _LEARNER, simulation.choices)
+        decision = Decision([own]) if self._alone else consult(self._team, simulation)
+        actions = checked_actions(decision.actions, simulation.scenario.robots, simulation.choices)
+        actions[_LEARNER] = own
+        decision = replace(decision, actions=actions, beliefs=None, confidence=None)
+        simulation.step(decision)
+        for watcher in self._watchers:
+            watcher.note(decision, name_of(self._team))
+        reward = float(simulation.state.world.robots[0, _LEARNER].reward)
+        return simulation.observations()[_LEARNER], reward, False, simulation.done, self._info()
+
+    def action_masks(self) -> Array:
+        """Under the name that MaskablePPO looks for."""
+        return self._simulation.masks()[0, _LEARNER].astype(np.bool_)
+
+    def summary(self) -> dict[str, Any]:
+        return self._simulation.summary(name_of(self._team))
+
+    def render(self) -> Any:
+        self._simulation.require_started()
+        return self._watchers.render()
+
+    def close(self) -> None:
+        self._watchers.close()
+
+    def _info(self) -> dict[str, float]:
+        score = self._simulation.state.tracker.scores[0, _LEARNER, STOCK]
+        return {name: float(score[name]) for name in INFO_KEYS}
