@@ -1,6 +1,10 @@
+import functools
 import importlib
 import os
+import shutil
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -42,3 +46,40 @@ def optional_module():
             _unavailable(f"{name} is not installed.")
 
     return load
+
+
+@pytest.fixture(scope="session")
+def optional_program():
+    """`optional_program("Xvfb")` finds a program that a user may lack."""
+    return lambda name: shutil.which(name) or _unavailable(f"{name} is not installed.")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """`command("run", "tiny")` runs the command in this process, and gives `.code .out .err`."""
+    from epcaw_sim.cli.main import main
+
+    def run(*words):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["epcaw", *map(str, words)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=ended.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def logged(tmp_path_factory):
+    """`logged("tiny", "solo", "steps=50")` is the path of that episode's log, made once."""
+    from epcaw_sim.cli.options import start_episode
+    from epcaw_sim.replay.writer import run_logged
+
+    @functools.cache
+    def log(scenario, team, *assignments, seed=0):
+        path = tmp_path_factory.mktemp("log") / "episode.jsonl.gz"
+        run_logged(*start_episode(str(scenario), team, seed, list(assignments)), path)
+        return path
+
+    return log

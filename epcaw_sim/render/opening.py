@@ -8,7 +8,7 @@ from epcaw_sim.replay.reader import read_log
 
 _SAMPLES = {
     "red-item-solo": "Each robot trusts the ledger and its own eyes. Nobody asks.",
-    "red-item-epcaw": "All score each plan. If they disagree, the freshest witness speaks.",
+    "red-item-epcaw": "All score each plan. In a dispute, the freshest witness speaks.",
 }
 _READING, _MOMENT = 5.0, 3.0  # seconds
 

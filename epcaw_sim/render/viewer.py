@@ -80,10 +80,12 @@ class Viewer:
             return
         self._held += seconds
         if self._held >= self.holds.get(self.step, 0):
-            step = self.step
+            step, in_sight = self.step, self._in_sight()
             stops = (stop for stop in self.holds if stop > step)
             self.position = float(min(self.last, self.position + seconds * self.speed, *stops))
             self._held *= self.step == step
+            if in_sight and not self._in_sight():  # but never drag back a view that was panned off
+                self.centre()
 
     def seek(self, step: int) -> None:
         self.position, self.paused = float(min(self.last, max(0, step))), True
@@ -143,6 +145,12 @@ class Viewer:
             declared, failed = _moments(self.look.failure)
             self.seek(failed if self.step == declared else declared)
             self.centre()
+
+    def _in_sight(self) -> bool:
+        scene, room = self.scene, self.panes[0].map_room
+        return room.collidepoint(
+            self.viewport.project(scene.header, room).centre(scene.row["cell"])
+        )
 
     def _draw_transport(self, canvas: Canvas, row: Rect) -> None:
         if self.hint:

@@ -75,6 +75,8 @@ def first_difference(log: Log) -> Difference | None:
                 return Difference(step, f"its decision can't be carried out ({why})")
         if parts := _differing(film.frame(step), camera.frame(decision)):
             return Difference(step, f"the log and the new run differ in {', '.join(parts)}")
+    if not simulation.done:  # the summary may count messages of a step that was never taken
+        return None
     again = simulation.summary(film.header.team)
     skipped = _SCORED_FIGURES if film.frame(len(film) - 1).tally["stated"] else ()
     for name, value in log.summary.items():

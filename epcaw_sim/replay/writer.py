@@ -85,16 +85,18 @@ class LogWriter:
         """Write the steps not yet written. Their frames go last, and vouch for the rest."""
         if not self._decisions:
             return
+        decisions, sent, self._decisions, self._messages = self._decisions, self._messages, [], []
         reel, simulation = self._camera.develop(), self._simulation
-        count, messages = len(reel.arrays["tally"]), _message_rows(self._messages)
+        count, messages = len(reel.arrays["tally"]), _message_rows(sent)
         records = [{"type": _TYPE_NAMES[type(event)], **vars(event)} for event in reel.events]
         if len(messages):
             records.append({"type": "messages", "count": len(messages), "rows": pack(messages)})
-        records.append({"type": "summary", "summary": simulation.summary(self.team)})
+        if simulation.step_count == reel.first + count - 1:  # not so after an error in `note`
+            records.append({"type": "summary", "summary": simulation.summary(self.team)})
         records.append(
             {"type": "frames", "step": reel.first, "count": count, "arrays": packed(reel.arrays)}
         )
-        lines, self._decisions, self._messages = [*self._decisions, *map(to_json, records)], [], []
+        lines = [*decisions, *map(to_json, records)]
         if self._written:
             with self._path.open("ab") as file:
                 file.write(_member(lines))

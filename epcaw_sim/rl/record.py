@@ -22,8 +22,27 @@ def record(env: Any, path: str | Path, name: str | None = None) -> Any:
     warehouse = getattr(env, "unwrapped", None)
     if not isinstance(warehouse, WarehouseEnv):
         raise InputError("record() takes an environment from epcaw_sim.parallel_env or .env.")
-    warehouse._watchers.append(_Recorder(str(path), name))
-    return BaseWrapper(env) if hasattr(type(env), "agent_iter") else BaseParallelWrapper(env)
+    wrapper = _RecordedAEC(env) if hasattr(type(env), "agent_iter") else _RecordedParallel(env)
+    wrapper._recorder = _Recorder(str(path), name)
+    warehouse._watchers.append(wrapper._recorder)
+    return wrapper
+
+
+class _Recorded:
+    env: Any
+    _recorder: "_Recorder"
+
+    def reset(self, seed: int | None = None, options: Any = None) -> Any:
+        self._recorder.close()  # while an episode that is left early can still be summed up
+        return self.env.reset(seed=seed, options=options)
+
+
+class _RecordedAEC(_Recorded, BaseWrapper):
+    pass
+
+
+class _RecordedParallel(_Recorded, BaseParallelWrapper):
+    pass
 
 
 class _Recorder:

@@ -12,11 +12,11 @@ HEIGHT = 62
 
 
 def draw_accounts(canvas: Canvas, scene: Scene, rect: Rect, brief: bool = False) -> None:
-    """If `brief`, the posterior is left out unless it is the layer on the map."""
+    """If `brief`, there is one card for the belief or the posterior, whichever is on the map."""
     order = (Layer.LEDGER, Layer.BELIEF, Layer.POSTERIOR, Layer.TRUTH)
     layers = [layer for layer in order if layer in scene.look.layers]
-    if brief and scene.look.layer is not Layer.POSTERIOR:
-        layers.remove(Layer.POSTERIOR)
+    if brief:
+        layers.remove(Layer.BELIEF if scene.look.layer is Layer.POSTERIOR else Layer.POSTERIOR)
     for layer, card in zip(layers, columns(rect, len(layers), 6), strict=True):
         shown = layer is scene.look.layer
         canvas.box(card, theme.mix(theme.PANEL, layer.colour, 0.12 * shown), 8)

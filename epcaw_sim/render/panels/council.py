@@ -8,13 +8,13 @@ from pygame import Rect
 from epcaw_sim.core.decision import Vote
 from epcaw_sim.core.events import CouncilVoted
 from epcaw_sim.render import theme
-from epcaw_sim.render.canvas import LABEL, SMALL, TINY, Canvas, columns, cut, width_of
+from epcaw_sim.render.canvas import LABEL, PAD, SMALL, TINY, Canvas, columns, cut, width_of
 from epcaw_sim.render.scene import Scene
 from epcaw_sim.render.story import back_from
 
 _ROW = 21
-_NARROWEST, _WIDEST = 26, 58  # a member's column
-_NAME_WIDTH = 112
+_NARROWEST, _WIDEST = 23, 58  # a member's column
+_NAME_WIDTH = 100
 _RECENT = 50  # votes that are searched for one on the robot's order
 
 
@@ -34,15 +34,16 @@ def draw_council(canvas: Canvas, scene: Scene, rect: Rect) -> None:
         canvas.paragraph("No vote has been held.", room, colour=theme.DIM)
         return
     vote = event.vote
-    room = canvas.panel(rect, "Council", f"order {vote.order}, step {event.step}")
+    spare = rect.width - 2 * PAD - _NAME_WIDTH - 36
+    members = min(len(vote.members), spare // _NARROWEST)
+    some = f"{members} of {len(vote.members)} members, " * (members < len(vote.members))
+    room = canvas.panel(rect, "Council", f"{some or f'order {vote.order}, '}step {event.step}")
     _draw_witnesses(canvas, scene, vote, room)
     head = cut(room, "top", 16)
     by_merit = sorted(
         range(len(vote.plans)), key=lambda row: (row != vote.winner, -fmean(vote.scores[row]))
     )
     rows = by_merit[: room.height // _ROW]
-    spare = head.width - _NAME_WIDTH - 36
-    members = min(len(vote.members), spare // _NARROWEST)
     table = min(spare, members * _WIDEST)
     canvas.text("var.", cut(head, "right", 36), SMALL, theme.DIM, "midright")
     heard = {robot for robot, _ in vote.witnesses}
@@ -72,8 +73,9 @@ def _draw_plan(
         canvas.box(cell, theme.mix(theme.RAISED, theme.BELIEF, 0.55 * score), 3)
         now, then = round(100 * score), round(100 * first)
         change = f"{then}→{now}" if abs(now - then) >= 10 else str(now)
-        words = change if width_of(change, SMALL) <= cell.width else str(now)
-        canvas.text(words, cell, SMALL, theme.TEXT, "center")
+        words = change if cell.width >= width_of("99→99", SMALL) + 4 else str(now)
+        font = SMALL if width_of(words, SMALL) < cell.width else TINY
+        canvas.text(words, cell, font, theme.TEXT, "center")
     mark = cut(room, "left", 11, gap=4)
     if won:
         canvas.icon("tick", mark.center, 11, theme.GOOD)
