@@ -25,6 +25,7 @@ class DeadlineMissed:
     step: int
     robot: int
     order: int
+    refused: bool = False  # given up before its deadline
 
 
 @dataclass(frozen=True)

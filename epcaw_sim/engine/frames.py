@@ -60,7 +60,7 @@ class Camera:
     def __init__(self, simulation: Simulation, header: Header) -> None:
         self._simulation, self._header = simulation, header
         self._next = 0  # the step of the first capture that is not yet developed
-        self._last_order = NONE
+        self._last_order, self._deadlines = NONE, np.full(header.robots, NONE)
         self._shots: list[list[bytes]] = []
         self._actions: list[Any] = []
         self._events: list[events.Event] = []
@@ -146,12 +146,19 @@ class Camera:
         dealt = each(robots["order"] > newest[:-1, None], "order", "product", "deadline")
         handled = each(robots["handled"] != NONE, "handled", "outcome")
         missed = each(robots["missed"] != NONE, "missed")
+        due = np.vstack([self._deadlines, robots["deadline"]])  # a step earlier, before a new deal
+        self._deadlines = due[-1]
         return [
             *(
                 events.ItemHandled(step, robot, item, Outcome(outcome).name.lower())
                 for step, robot, item, outcome in handled
             ),
-            *(events.DeadlineMissed(*row) for row in missed),
+            *(
+                events.DeadlineMissed(
+                    step, robot, order, bool(due[step - self._next, robot] > step)
+                )
+                for step, robot, order in missed
+            ),
             *(events.OrderDealt(*row) for row in dealt),
         ]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.frame import Frame
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.views import Briefing, Views
@@ -31,6 +32,8 @@ class DrivenTeam:
     """
 
     def __init__(self, team: Team) -> None:
+        if team.control != "cells":
+            raise InputError('--play needs a team with control = "cells".')
         self._team, self.control = team, team.control
         self.name, self.access = f"{name_of(team)}+human", access_of(team)
         self.robot: int | None = None
@@ -45,7 +48,7 @@ class DrivenTeam:
             holders = np.flatnonzero(views.robots["order"] != NONE).tolist()
             self.robot = next(iter([plan.robot for plan in decision.plans] + holders), None)
             return decision
-        actions = checked_actions(decision.actions, len(views.robots))
+        actions = checked_actions(decision.actions, *views.masks.shape)
         actions[self.robot] = self.action.value
         return replace(decision, actions=actions)
 

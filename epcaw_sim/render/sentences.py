@@ -48,7 +48,9 @@ def sentence(header: Header, event: events.Event, blind: bool = False) -> Senten
             text = f"robot {robot} got an order for {wanted}, due at step {event.deadline}"
             return Sentence(text, (robot,))
         case events.DeadlineMissed(robot=robot):
-            text = f"robot {robot} missed its deadline"
+            text = (
+                f"robot {robot} {'refused its order' if event.refused else 'missed its deadline'}"
+            )
             return Sentence(text, (robot,), "cross", BAD)
         case events.ItemHandled(robot=robot):
             what = _HANDLING.get(event.outcome, "handled {}").format(header.items[event.item])

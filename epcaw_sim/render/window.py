@@ -1,6 +1,7 @@
 """The window, and its loop."""
 
 import os
+import sys
 from collections.abc import Callable
 
 import pygame
@@ -18,6 +19,9 @@ _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
 
 def has_display() -> bool:
     """SDL falls back on drivers that show nothing. One that was asked for by name counts."""
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))
+    if sys.platform == "linux" and not named:
+        return False  # looking anyway would make Wayland's library print an error
     try:
         pygame.display.init()
     except pygame.error:

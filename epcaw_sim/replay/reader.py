@@ -30,6 +30,7 @@ SUFFIX = ".jsonl.gz"
 class Log:
     film: Film
     resolved: Any  # the scenario, as `scenario_to_dict` gave it
+    unpiloted: Any  # the robots that took `cells` actions under `plans` control
     summary: dict[str, Any] = field(default_factory=dict)  # as of the last frame
     inputs: list[dict[str, Any]] = field(default_factory=list)  # decisions and messages, unchecked
 
@@ -158,7 +159,7 @@ def _begin(line: bytes, source: str) -> Log:
         raise InputError(f"{source}, line 1: the log is damaged: {error}.") from None
     if frame_bytes(header) > MOST_BYTES:
         raise _too_large(source)
-    return Log(Film(header, source), record.get("resolved"))
+    return Log(Film(header, source), record.get("resolved"), record.get("unpiloted", ()))
 
 
 def _add_frames(film: Film, record: dict[str, Any], events: list[Event], line: int) -> None:

@@ -16,6 +16,7 @@ from epcaw_sim.core.frame import LEAST_PERCENT, Frame
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_FIELDS, EVIDENCE_TOPIC
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.radio import Radio
+from epcaw_sim.engine.checks import check_index
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.replay.packing import unpack
@@ -46,6 +47,7 @@ class _Logged:
     plans: tuple[Plan, ...] = ()
     dropped: tuple[int, ...] = ()
     models: dict[int, BeliefModel] = field(default_factory=dict)
+    confidence: list[float | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,10 @@ class _Messages:
 
 def first_difference(log: Log) -> Difference | None:
     film = log.film
-    simulation = Simulation(scenario_from_dict(log.resolved))
+    scenario, unpiloted = scenario_from_dict(log.resolved), typed(tuple[int, ...], log.unpiloted)
+    for robot in unpiloted:
+        check_index(robot, scenario.robots, "robot")
+    simulation = Simulation(scenario, unpiloted=unpiloted)
     simulation.reset(film.header.seed)
     if header_of(simulation, film.header.team) != film.header:
         return Difference(0, "the scenario no longer gives this warehouse")

@@ -1,6 +1,7 @@
 """Writes an episode's log as it runs."""
 
 import gzip
+import math
 from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
@@ -114,6 +115,7 @@ class LogWriter:
                 "made_by": f"epcaw-sim {__version__}",
                 **vars(replace(self._header, team=self.team)),
                 "resolved": scenario_to_dict(self._simulation.scenario),
+                "unpiloted": self._simulation.unpiloted,
             }
         )
 
@@ -124,6 +126,9 @@ def _decision_line(step: int, decision: Decision) -> str:
         record["plans"] = list(decision.plans)
     if decision.dropped:
         record["dropped"] = list(decision.dropped)
+    if decision.confidence is not None:
+        stated = np.asarray(decision.confidence, float).tolist()
+        record["confidence"] = [None if math.isnan(chance) else chance for chance in stated]
     if decision.models:
         record["models"] = {int(robot): model for robot, model in decision.models.items()}
     return to_json(record)

@@ -140,7 +140,7 @@ def set_array(name, text):
         lambda records: first(records, "plan")["plan"].update(zone=99),
         lambda records: first(records, "vote")["vote"].update(winner=-1),
         lambda records: first(records, "order").update(step=39),
-        lambda records: records[0].update(width=7),
+        lambda records: records[0].update(width=10**6),
         set_array("scores", "not base64"),
         set_array("beliefs", base64.b64encode(zlib.compress(bytes(10**7))).decode()),
         set_array("robots", pack(np.full((2, 3, 12), 10**6, "<i4"))),

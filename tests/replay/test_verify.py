@@ -1,7 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
+from epcaw_sim import load_replay
+from epcaw_sim.cli.options import start_episode
+from epcaw_sim.core.events import DeadlineMissed
 from epcaw_sim.replay.packing import pack, unpack
 from epcaw_sim.replay.records import MESSAGE_ROW
+from epcaw_sim.replay.writer import run_logged
 
 SHORT = ("logistics", "epcaw", "steps=170")
 
@@ -119,3 +125,16 @@ def test_a_log_plays_though_its_scenario_no_longer_loads(command, logged, edited
     log = edited(logged(*SHORT), lambda records: records[0]["resolved"]["settings"].update(gone=1))
     assert command("replay", log, "--verify").code == 2
     assert command("replay", log, "--save", tmp_path / "a.png").code == 0
+
+
+def test_stated_confidence_and_refusals_under_plans_control_are_logged(command, tmp_path):
+    keys = ["control=plans", "team.control=plans", "steps=150"]
+    simulation, team = start_episode("logistics", "random", 0, keys)
+    decide, stated = team.decide, [0.25] * (simulation.scenario.robots - 1) + [float("nan")]
+    team.decide = lambda views: replace(decide(views), confidence=stated)
+    run_logged(simulation, team, log := tmp_path / "a.gz")
+    replay = load_replay(log)
+    assert 0.25 in replay.table("plans")["probability"]
+    missed = [e for frame in replay for e in frame.events if isinstance(e, DeadlineMissed)]
+    assert any(event.refused for event in missed)
+    assert command("replay", log, "--verify", "--save", tmp_path / "a.png").code == 0
