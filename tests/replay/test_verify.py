@@ -1,3 +1,4 @@
+import gzip
 from dataclasses import replace
 
 import pytest
@@ -134,7 +135,7 @@ def test_stated_confidence_and_refusals_under_plans_control_are_logged(command, 
     team.decide = lambda views: replace(decide(views), confidence=stated)
     run_logged(simulation, team, log := tmp_path / "a.gz")
     replay = load_replay(log)
-    assert 0.25 in replay.table("plans")["probability"]
+    assert b"0.25,null]" in gzip.decompress(log.read_bytes())
     missed = [e for frame in replay for e in frame.events if isinstance(e, DeadlineMissed)]
     assert any(event.refused for event in missed)
     assert command("replay", log, "--verify", "--save", tmp_path / "a.png").code == 0
