@@ -19,7 +19,7 @@ TeamName = Annotated[
     typer.Option(
         "--team",
         metavar="TEAM",
-        help="A shipped name, a TOML file, or a team or policy as module:attribute.",
+        help="A shipped name, a TOML file, a trained policy's file, or module:attribute.",
     ),
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The episode's seed.")]
@@ -51,10 +51,12 @@ def start_episode(
     from epcaw_sim.engine.simulation import Simulation
     from epcaw_sim.scenario.load import load_scenario
     from epcaw_sim.teams.load import make_team, split_overrides
+    from epcaw_sim.teams.protocol import require_fit, with_default_control
 
     for_scenario, for_team = split_overrides(parse_assignments(assignments or ()))
-    simulation = Simulation(load_scenario(scenario, for_scenario))
-    players = make_team(team, for_team)
+    loaded, players = load_scenario(scenario, for_scenario), make_team(team, for_team)
+    simulation = Simulation(with_default_control(loaded, players.control))
+    require_fit(players, simulation)
     simulation.reset(seed)
     return simulation, players
 

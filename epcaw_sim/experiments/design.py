@@ -20,7 +20,7 @@ from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.load import TEAM_PREFIX, split_overrides
 from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.protocol import name_of, require_control
+from epcaw_sim.teams.protocol import name_of, require_fit, with_default_control
 
 FIRST_SEED = 1000  # the shipped teams were tuned on lower ones
 MAX_EPISODES = 1_000_000
@@ -144,9 +144,8 @@ def _cells(grid: Grid) -> Iterator[Cell]:
             keys = {**grid.overrides, **setting}
             scenario = load_scenario(source, {k: v for k, v in keys.items() if not is_team_key(k)})
             title = scenario.name if stems.count(stem) == 1 else str(source)
-            world = json.dumps(scenario_to_dict(scenario))
             for name, (_, varied, recipe) in zip(names, variants, strict=True):
-                _check_pairing(recipe, scenario, grid.sequence)
+                world = json.dumps(scenario_to_dict(_paired(recipe, scenario, grid.sequence)))
                 yield Cell(
                     grid.part,
                     title,
@@ -187,16 +186,19 @@ def _check(grid: Grid) -> None:
         raise InputError(f"That makes {size:,} combinations, and the limit is {MAX_CELLS:,}.")
 
 
-def _check_pairing(recipe: Recipe, scenario: Scenario, sequence: int) -> None:
+def _paired(recipe: Recipe, scenario: Scenario, sequence: int) -> Scenario:
+    """The scenario as this team plays it, if it can."""
     team = recipe.make()
-    require_control(team, scenario.settings.control)
+    simulation = Simulation(with_default_control(scenario, team.control))
+    require_fit(team, simulation)
     if recipe.remembers and sequence == 1:
         raise InputError(
             f"The team {recipe.name} remembers from one episode to the next. "
             "Say over how many with --sequence N."
         )
     if isinstance(team, PlannerTeam) and team.settings.memory is not None:
-        team.reset(Simulation(scenario).briefing, 0)  # refuses a memory of another warehouse
+        team.reset(simulation.briefing, 0)  # refuses a memory of another warehouse
+    return simulation.scenario
 
 
 def _combinations(grid: Grid, keys: list[str]) -> list[Table]:

@@ -24,6 +24,7 @@ from epcaw_sim.teams.planner import PlannerTeam
 from epcaw_sim.teams.policies import PolicyTeam
 from epcaw_sim.teams.protocol import Team, access_of, name_of
 from epcaw_sim.teams.random import RandomTeam
+from epcaw_sim.teams.trained import TrainedTeam
 
 _NO_BEARING_ON_ROWS = ("cli", "experiments", "render", "replay", "rl", "_data")
 _PLANS_FROM = {"posterior": "the exact posterior", "truth": "the truth"}
@@ -54,6 +55,7 @@ class Recipe:
     code: Any  # module:attribute, or what `users_team` takes
     arguments: Table
     name: str
+    control: str
     means: Means
     remembers: bool | None  # None for a user's code, which may or may not
     fingerprint: str
@@ -70,12 +72,13 @@ def recipe_for(source: Any, overrides: Table) -> Recipe:
         team = make_team(source, overrides)
     else:
         team = users_team(source, getattr(source, "__name__", name_of(source)), overrides)
-    name, means = name_of(team), _means(team)
+    name, control, means = name_of(team), team.control, _means(team)
     if isinstance(source, Path) or (isinstance(source, str) and not is_reference(source)):
         remembers = isinstance(team, PlannerTeam) and team.settings.remember
-        return Recipe(team, {}, name, means, remembers, digest(_outline(team, source, overrides)))
+        outline = _outline(team, source, overrides)
+        return Recipe(team, {}, name, control, means, remembers, digest(outline))
     outline = [_users_code(source), _state(sorted(overrides.items()))]
-    return Recipe(source, overrides, name, means, None, digest(outline))
+    return Recipe(source, overrides, name, control, means, None, digest(outline))
 
 
 def digest(content: Any) -> str:
@@ -95,7 +98,7 @@ def _means(team: Team) -> Means:
     navigator, plans_from = "its own, if any", "its robots' views"
     if isinstance(team, PlannerTeam):
         navigator, plans_from = "built-in", "its robots' own beliefs"
-    elif isinstance(team, PolicyTeam | RandomTeam):
+    elif isinstance(team, PolicyTeam | RandomTeam | TrainedTeam):
         navigator, plans_from = "none", "each robot's observation"
     if team.control == "plans":
         navigator = "built-in"
@@ -104,7 +107,10 @@ def _means(team: Team) -> Means:
 
 
 def _outline(team: Team, source: str | Path, overrides: Table) -> Any:
-    """A planner is known by its settings, however they were spelled."""
+    """A planner is known by its settings, however spelled, and a network by its weights."""
+    if isinstance(team, TrainedTeam):
+        header = team.weights.header
+        return [list(header.inputs), _state(dict(team.weights.stripped().arrays)), team.greedy]
     if not isinstance(team, PlannerTeam):
         return [type(team).__name__, _file_digest(source), repr(apply_overrides({}, overrides))]
     settings = team.settings

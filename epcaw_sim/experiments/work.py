@@ -84,6 +84,11 @@ def compile_kernels(recipes: Collection[Recipe]) -> None:
         _finish(simulation, make_team(team))
     if not all(isinstance(recipe.code, PlannerTeam) for recipe in recipes):
         simulation.views().observations()
+    if any(recipe.control == "plans" for recipe in recipes):
+        simulation = Simulation(load_scenario("red-item", {"control": "plans"}))
+        simulation.reset(0)
+        _finish(simulation, make_team("random", {"control": "plans"}))
+        simulation.views().observations()
 
 
 def _finish(simulation: Simulation, team: Team) -> None:

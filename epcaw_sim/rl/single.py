@@ -21,7 +21,7 @@ from epcaw_sim.rl.spaces import INFO_KEYS, observation_space
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.teams.load import make_team, split_overrides
-from epcaw_sim.teams.protocol import Team, consult, name_of
+from epcaw_sim.teams.protocol import Team, consult, name_of, with_default_control
 
 _LEARNER = 0
 
@@ -41,7 +41,7 @@ class SingleRobotEnv(gymnasium.Env):
         check_render_mode(render_mode)
         for_scenario, for_team = split_overrides(overrides)
         self._team = make_team(team, for_team) if isinstance(team, str | Path) else team
-        loaded = load_scenario(scenario, {"control": self._team.control, **for_scenario})
+        loaded = with_default_control(load_scenario(scenario, for_scenario), self._team.control)
         mixed = loaded.settings.control == "plans" and self._team.control == "cells"
         if loaded.settings.control != self._team.control and not mixed:
             raise InputError(f"The team {name_of(self._team)} needs control = 'plans'.")

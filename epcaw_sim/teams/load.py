@@ -24,12 +24,14 @@ from epcaw_sim.teams.policies import PolicyTeam
 from epcaw_sim.teams.protocol import Team, name_of
 from epcaw_sim.teams.random import RandomTeam
 from epcaw_sim.teams.settings import TeamSettings
+from epcaw_sim.teams.trained import TrainedTeam
+from epcaw_sim.teams.weights import read_weights
 
 TEAM_PREFIX = "team."
 
 
 def make_team(team: str | Path = "epcaw", overrides: Mapping[str, Any] | None = None) -> Team:
-    """A shipped team by name, a team's TOML file, or `module:attribute`.
+    """A shipped team by name, a team's TOML file, a trained policy's file, or `module:attribute`.
 
     `overrides` maps a team file's dotted keys to values, such as `{"council.size": 3}`. A class or
     function named by `module:attribute` is called with them as keyword arguments. It may give a
@@ -38,11 +40,22 @@ def make_team(team: str | Path = "epcaw", overrides: Mapping[str, Any] | None = 
     if isinstance(team, str) and is_reference(team):
         return users_team(resolve(team), team, dict(overrides or {}))
     path = team if isinstance(team, Path) else _find(team, Path())
-    data = apply_overrides(read_extending(path, _find, _checked_and_anchored), overrides)
-    settings = validate(TeamSettings, data, "team overrides")
+    data: Table = {"kind": "trained", "weights": str(path)}
+    if is_team_file(path):
+        data = read_extending(path, _find, _checked_and_anchored)
+    settings = validate(TeamSettings, apply_overrides(data, overrides), "team overrides")
+    if settings.kind == "trained":
+        if settings.weights is None:
+            raise InputError(f"{path}: a trained team needs `weights`, the name of its file.")
+        return TrainedTeam(path.stem, read_weights(Path(settings.weights)), settings.greedy)
     if settings.kind == "random":
         return RandomTeam(path.stem, settings.control)
     return PlannerTeam(path.stem, settings, _rule(settings.council.selection))
+
+
+def is_team_file(path: Path) -> bool:
+    """Any other file that is given as a team is taken for a trained policy's."""
+    return path.suffix.lower() == ".toml"
 
 
 def users_team(code: Any, reference: str, arguments: Table) -> Team:
@@ -86,9 +99,9 @@ def _checked_and_anchored(table: Table, path: Path) -> Table:
             f"{path}: a file can't name code to run. "
             f"Give it as --set team.council.selection={settings.council.selection} instead."
         )
-    if settings.memory is None:
-        return table
-    return apply_overrides(table, {"memory": (path.parent / settings.memory).absolute()})
+    files = {"memory": settings.memory, "weights": settings.weights}
+    anchored = {key: (path.parent / name).absolute() for key, name in files.items() if name}
+    return apply_overrides(table, anchored)
 
 
 def _rule(name: str) -> Rule:

@@ -8,6 +8,9 @@ from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Access, Simulation
+from epcaw_sim.scenario.load import load_scenario
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.trained import TrainedTeam
 
 
 class Team(Protocol):
@@ -34,20 +37,31 @@ def access_of(team: Team) -> Access:
     return getattr(team, "access", "own")
 
 
-def require_control(team: Team, control: str) -> None:
+def with_default_control(scenario: Scenario, control: str) -> Scenario:
+    """The scenario under this control, unless its file or an override names one."""
+    settings = scenario.settings
+    if "control" in settings.model_fields_set or settings.control == control:
+        return scenario
+    return load_scenario(scenario, {"control": control})
+
+
+def require_fit(team: Team, simulation: Simulation) -> None:
+    """Refuse a team whose actions, or whose trained inputs, are not this simulation's."""
+    control = "plans" if simulation.piloted and not simulation.unpiloted else "cells"
     if team.control != control:
         raise InputError(
             f"The team {name_of(team)} needs control = {team.control!r}, "
             f"and the scenario has {control!r}."
         )
+    if isinstance(team, TrainedTeam):
+        team.locate_inputs(simulation)
 
 
 def consult(team: Team, simulation: Simulation) -> Decision:
     """The team's decision for the next step. At step 0 the team is reset first."""
     simulation.require_running()
     if simulation.step_count == 0:
-        piloted = simulation.piloted and not simulation.unpiloted
-        require_control(team, "plans" if piloted else "cells")
+        require_fit(team, simulation)
         own_seed = np.random.SeedSequence(simulation.seed).generate_state(1)[0]
         team.reset(simulation.briefing, int(own_seed))
     decision = team.decide(simulation.views(access_of(team)))

@@ -12,8 +12,12 @@ from epcaw_sim.scenario.schema import Section
 class TeamSettings(Section):
     version: Literal[1] = Field(1, description="The version of this format.")
     description: str = Field("", description="One line for `epcaw list`.")
-    kind: Literal["planner", "random"] = Field("planner", description="How robots choose actions.")
+    kind: Literal["planner", "random", "trained"] = Field(
+        "planner", description="How robots choose actions."
+    )
     control: Literal["cells", "plans"] = Field("cells", description="For `random`: which actions.")
+    weights: str | None = Field(None, description="For `trained`: a file that `epcaw train` wrote.")
+    greedy: bool = Field(False, description="For `trained`: take the likeliest action, not a draw.")
     access: Access = Field(
         "own", description="Plan from `own` beliefs or, as a reference, `posterior` or `truth`."
     )

@@ -271,7 +271,7 @@ def test_text_that_a_spreadsheet_would_run_stays_text(evaluate):
         ("--teams solo,", "neither a file nor"),
         ("--teams solo,solo", "twice"),
         ("--teams nowhere:Team", "No module named"),
-        ("--teams contestants:Steers", "needs control"),
+        ("--teams contestants:Steers --set control=cells", "needs control"),
         ("--episodes 0", "number of episodes"),
         ("--seed -1", "first seed"),
         ("--jobs 0", "number of jobs"),
