@@ -16,6 +16,7 @@ _HOMES = {
     "parallel_env": "rl.factories",
     "env": "rl.factories",
     "vector_env": "rl.factories",
+    "sb3_env": "rl.training.extra",
     "Choice": "core.choices",
     "evaluate": "experiments.evaluate",
     "make_team": "teams.load",
@@ -50,6 +51,7 @@ __all__ = [
     "make_team",
     "parallel_env",
     "record",
+    "sb3_env",
     "vector_env",
 ]
 
@@ -65,6 +67,7 @@ if TYPE_CHECKING:
     from epcaw_sim.replay.load import load_replay
     from epcaw_sim.rl.factories import env, parallel_env, vector_env
     from epcaw_sim.rl.record import record
+    from epcaw_sim.rl.training.extra import sb3_env
     from epcaw_sim.teams.load import make_team
     from epcaw_sim.teams.protocol import Team
 

@@ -9,6 +9,7 @@ from epcaw_sim.cli.evaluate import evaluate
 from epcaw_sim.cli.replay import replay
 from epcaw_sim.cli.run import run
 from epcaw_sim.cli.study import study
+from epcaw_sim.cli.train import train
 from epcaw_sim.cli.watch import tour, watch
 from epcaw_sim.core.errors import InputError
 
@@ -24,6 +25,7 @@ app.command()(run)
 app.command()(watch)
 app.command()(replay)
 app.command("eval")(evaluate)
+app.command()(train)
 app.command()(study)
 
 

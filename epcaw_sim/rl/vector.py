@@ -20,6 +20,7 @@ from epcaw_sim.engine.batch import MAX_SEED, Batch
 from epcaw_sim.engine.checks import check_index, checked_confidence, stated_vectors
 from epcaw_sim.rl.spaces import INFO_KEYS, global_state, observation_space, state_space
 from epcaw_sim.scenario.load import load_scenario
+from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_site
 
 _MOST_PROBABILITIES = 10**9  # about 16 GB, with what is kept beside each
@@ -32,7 +33,7 @@ class WarehouseVectorEnv(VectorEnv):
 
     def __init__(
         self,
-        scenario: str | Path,
+        scenario: str | Path | Scenario,
         num_envs: int,
         overrides: Mapping[str, Any] | None,
         threads: int | None,

@@ -46,13 +46,15 @@ def test_a_council_on_a_slow_radio_takes_steps_but_still_decides():
 @pytest.mark.parametrize("team", shipped_teams())
 def test_every_team_repeats_itself_on_a_seed_even_on_a_bad_radio(team):
     keys = {"steps": 200, "radio.loss": 0.2, "radio.delay": 1, "radio.budget": 16}
-    simulation, players, summaries = started(seed=4, **keys), make_team(team), []
+    players, summaries = make_team(team), []
+    simulation = started(seed=4, control=players.control, **keys)
     for _ in range(2):
         simulation.reset(4)
         finish(simulation, players)
         summaries.append(simulation.summary(team))
     assert summaries[0] == summaries[1]
-    assert (summaries[0]["bits"] > 0) == (team in ("consistency", "epcaw", "epcaw-ips", "gossip"))
+    talkers = ("consistency", "epcaw", "epcaw-ips", "gossip", "ppo")
+    assert (summaries[0]["bits"] > 0) == (team in talkers)
 
 
 def test_knowing_more_pays():

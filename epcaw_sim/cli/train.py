@@ -1,0 +1,101 @@
+"""`epcaw train`"""
+
+import shlex
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from epcaw_sim.cli.options import ScenarioName
+from epcaw_sim.core.errors import InputError
+
+if TYPE_CHECKING:
+    from epcaw_sim.rl.training.course import Course
+
+_LINES = 20  # of progress, where there is no terminal to draw a bar on
+
+
+def train(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The policy's file, such as p.npz.")],
+    scenario: ScenarioName = "logistics",
+    timesteps: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Robot-steps in all. By default, a few minutes' worth."),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="One seed gives one policy.")] = 0,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key. Unset, control is plans."),
+    ] = None,
+    inputs: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The parts of the observation to read.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
+    threads: Annotated[
+        int | None, typer.Option(metavar="N", help="For the worlds. By default, one for each core.")
+    ] = None,
+) -> None:
+    """Train one policy for all robots with MaskablePPO. Ctrl-C keeps the policy so far."""
+    from epcaw_sim.core.settings import parse_assignments
+    from epcaw_sim.engine.batch import MAX_SEED
+    from epcaw_sim.engine.checks import check_index
+    from epcaw_sim.rl.training.extra import require_extra
+    from epcaw_sim.rl.training.files import checked_files
+    from epcaw_sim.rl.training.regimes import for_training
+    from epcaw_sim.scenario.load import load_scenario
+
+    if timesteps is not None and timesteps < 1:
+        raise InputError(f"--timesteps must be 1 or more, not {timesteps}.")
+    check_index(seed, MAX_SEED + 1, "seed")
+    loaded = load_scenario(scenario, parse_assignments(assignments or ()))
+    files = checked_files(out, resume)
+    require_extra()
+
+    from epcaw_sim.rl.training.course import Course
+    from epcaw_sim.rl.training.learner import Learner
+
+    names = None if inputs is None else [name.strip() for name in inputs.split(",")]
+    learner = Learner(for_training(loaded), seed, names, threads)
+    timesteps, control = timesteps or learner.regime.timesteps, learner.scenario.settings.control
+    # Policies are shared, so the command that their file keeps has no folder of the scenario's.
+    words = ["epcaw", "train", Path(scenario).name, f"--timesteps={timesteps}", f"--seed={seed}"]
+    words += [word for assignment in assignments or () for word in ("--set", assignment)]
+    words += [f"--inputs={inputs}"] if inputs else []
+    course = Course(learner, timesteps, files, shlex.join(words))
+    with closing(learner.env):
+        if resume:
+            course.resume()
+        print(f"Training on {loaded.name} under {control} control.", file=sys.stderr)
+        finished = _train_with_progress(course)
+    if not course.save():
+        print("epcaw: Stopped in the first round, so nothing was written.", file=sys.stderr)
+        raise typer.Exit(1)
+    print(
+        f"Trained on {course.timesteps:,} robot-steps. Success in the last round: "
+        f"{course.curve[-1]:.3f}\nThe policy is {files.policy}\nThe learning curve is {files.plot}"
+    )
+    if not finished:
+        print("epcaw: Stopped. Add --resume to the same command to go on.", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def _train_with_progress(course: "Course") -> bool:
+    """False if the user stopped it."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True, markup=False, highlight=False)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    rounds, start = course.rounds, len(course.curve)
+    try:
+        with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Starting", total=rounds, completed=start)
+            for done, success in enumerate(course.train(), start + 1):
+                bar.update(task, completed=done, description=f"Success {success:.3f}")
+                if bar.disable and _LINES * done // rounds > _LINES * (done - 1) // rounds:
+                    console.print(f"Round {done} of {rounds}: success {success:.3f}")
+    except KeyboardInterrupt:
+        return False
+    return True

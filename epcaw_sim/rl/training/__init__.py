@@ -1,0 +1,1 @@
+"""Training with Stable-Baselines3. Call `extra.require_extra` before importing the rest."""

@@ -1,0 +1,28 @@
+"""Where a training run's results go."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.files import check_writable, is_file
+from epcaw_sim.teams.load import is_team_file
+
+
+class Files(NamedTuple):
+    policy: Path
+    checkpoint: Path
+    plot: Path
+
+
+def checked_files(out: Path, resume: bool) -> Files:
+    """Refuse now what would otherwise fail after minutes of training."""
+    check_writable(out)
+    if is_team_file(out):
+        raise InputError(f"{out}: a name in .toml is a team file's. End a policy's in .npz.")
+    stem = out.name.removesuffix(".npz")
+    files = Files(out, out.with_name(f"{stem}.checkpoint.npz"), out.with_name(f"{stem}.curve.png"))
+    check_writable(files.checkpoint)
+    check_writable(files.plot)
+    if resume and not is_file(files.checkpoint):
+        raise InputError(f"There is no {files.checkpoint} to resume from. Leave out --resume.")
+    return files

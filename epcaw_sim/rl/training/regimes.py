@@ -1,0 +1,65 @@
+"""How a policy is trained under each control."""
+
+from dataclasses import dataclass
+
+from epcaw_sim.scenario.load import load_scenario
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.protocol import with_default_control
+
+
+@dataclass(frozen=True)
+class Regime:
+    inputs: tuple[str, ...]  # none grows with the map, so a policy can play on other maps
+    timesteps: int  # robot-steps
+    slots: int  # about how many robots act at once, over all worlds
+    rollout: int  # most steps between two updates
+    batch_size: int
+    epochs: int
+    learning_rate: float  # at the start; it falls in a line to zero
+    gamma: float  # for each step
+    gae_lambda: float  # for each decision
+    entropy: float
+    hidden: tuple[int, ...] = (64, 64)
+
+
+_OWN = ("battery", "strong", "loaded", "has_order", "time_left")
+
+REGIMES = {
+    "plans": Regime(
+        inputs=(*_OWN, "offers", "activity"),
+        timesteps=6_000_000,
+        slots=256,
+        rollout=250,
+        batch_size=512,
+        epochs=4,
+        learning_rate=2e-3,
+        gamma=0.99,
+        gae_lambda=0.9,
+        entropy=0.01,
+    ),
+    "cells": Regime(
+        inputs=(*_OWN, "window", "position", "outcome", "to_dock", "belief_leads", "belief_heavy"),
+        timesteps=5_000_000,
+        slots=256,
+        rollout=50,
+        batch_size=1024,
+        epochs=3,
+        learning_rate=2e-3,
+        gamma=0.95,
+        gae_lambda=0.9,
+        entropy=0.01,
+    ),
+}
+
+
+def for_training(scenario: Scenario) -> Scenario:
+    """Under plans control with shared rewards, except where the user has said otherwise.
+
+    Scouting and handing an order over pay a peer, so on its own reward a robot has no reason for
+    either, and the team's success falls as training goes on.
+    """
+    trained_on = with_default_control(scenario, "plans")
+    if trained_on.settings.control == "cells":
+        return trained_on
+    named = "shared" in scenario.settings.reward.model_fields_set
+    return trained_on if named else load_scenario(trained_on, {"reward.shared": True})

@@ -1,0 +1,115 @@
+"""The vector environment as Stable-Baselines3 wants it: each robot is one environment."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.errors import InputError, did_you_mean
+from epcaw_sim.engine.batch import MAX_SEED
+from epcaw_sim.rl.vector import WarehouseVectorEnv
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.inputs import gather, part_sizes
+
+FIRST_WORLD_SEED = 2**62  # far above any seed that someone would evaluate on
+
+
+class RobotVecEnv(VecEnv):
+    """Made by `epcaw_sim.sb3_env`. Slot `world * robots + robot` is that robot of that world."""
+
+    render_mode = None
+
+    def __init__(
+        self, scenario: Scenario, worlds: int, threads: int | None, inputs: Sequence[str] | None
+    ) -> None:
+        self._worlds = env = WarehouseVectorEnv(scenario, worlds, None, threads)
+        parts: Any = env.single_observation_space
+        image = parts["window"].shape[1:] if "window" in parts.keys() else None  # noqa: SIM118
+        self.inputs = _chosen(part_sizes(env.observation_slices, image), inputs)
+        self._steps, self._chance = scenario.steps, np.random.default_rng()
+        super().__init__(
+            env.num_envs * env.num_robots,
+            spaces.Box(-1, 1, (sum(self.inputs.values()),), np.float32),
+            spaces.Discrete(parts["action_mask"].shape[-1]),
+        )
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        """Start the sequence from which each episode's world seeds are drawn."""
+        self._chance = np.random.default_rng(seed)
+        return [seed] * self.num_envs
+
+    def reset(self) -> Array:
+        seeds = self._chance.integers(FIRST_WORLD_SEED, MAX_SEED, self._worlds.num_envs)
+        self._returns = np.zeros(self.num_envs)
+        return self._take(self._worlds.reset(seed=seeds.tolist())[0])
+
+    def step_async(self, actions: Array) -> None:
+        if np.size(actions) != self.num_envs:
+            raise InputError(f"Give {self.num_envs} actions, one for each robot of each world.")
+        self._actions = np.reshape(actions, (self._worlds.num_envs, -1))
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        """As Stable-Baselines3 expects, an episode's last step gives the next one's start."""
+        observation, _, _, ended, info = self._worlds.step(self._actions)
+        vectors, rewards = self._take(observation), info["rewards"].ravel()
+        self._returns += rewards
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if ended[0]:
+            infos, vectors = self._endings(vectors), self.reset()
+        return vectors, rewards.astype(np.float32), np.full(self.num_envs, ended[0]), infos
+
+    def action_masks(self) -> Array:
+        """(slots, actions), under the name that MaskablePPO looks for."""
+        return self._masks
+
+    def close(self) -> None:
+        self._worlds.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"Robots share their worlds, so none has a {attr_name!r} to set.")
+
+    def env_method(
+        self, method_name: str, *_: Any, indices: VecEnvIndices = None, **__: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"A robot's one method is 'action_masks', not {method_name!r}.")
+        return list(self._masks[list(self._get_indices(indices))])
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def _take(self, observation: Mapping[str, Array]) -> Array:
+        self._masks = observation["action_mask"].reshape(self.num_envs, -1).astype(np.bool_)
+        vectors = gather(observation, self._worlds.observation_slices, self.inputs)
+        return vectors.reshape(self.num_envs, -1)
+
+    def _endings(self, last: Array) -> list[dict[str, Any]]:
+        summaries = self._worlds.summaries()
+        return [
+            {
+                "terminal_observation": last[slot],
+                "TimeLimit.truncated": True,
+                "episode": {"r": float(self._returns[slot]), "l": self._steps},
+                "summary": summaries[slot // self._worlds.num_robots],
+            }
+            for slot in range(self.num_envs)
+        ]
+
+
+def _chosen(sizes: dict[str, int], names: Sequence[str] | None) -> dict[str, int]:
+    if names is None:
+        return sizes
+    if isinstance(names, str) or not names:
+        raise InputError(f"The inputs should be a list of some of: {', '.join(sizes)}.")
+    for name in names:
+        if name not in sizes:
+            hint = did_you_mean(name, sizes) or f" Its parts are: {', '.join(sizes)}."
+            raise InputError(f"This scenario's observation has no part {name!r}.{hint}")
+    return {name: sizes[name] for name in names}

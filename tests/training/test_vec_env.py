@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+import epcaw_sim
+
+pytestmark = pytest.mark.usefixtures("extra")
+
+KEYS = {"steps": 60, "control": "plans"}
+
+
+def best_offer(masks):
+    return np.where(masks[..., epcaw_sim.Choice.PLAN], epcaw_sim.Choice.PLAN, 0)
+
+
+def episode(env):
+    """The first observations, and each step's masks and results."""
+    first, steps = env.reset(), []
+    for _ in range(KEYS["steps"]):
+        masks = np.stack(env.env_method("action_masks"))
+        steps.append((masks, *env.step(best_offer(masks))))
+    return first, steps
+
+
+def world_seeds(env):
+    return [info["summary"]["seed"] for info in episode(env)[1][-1][-1][::2]]
+
+
+def test_a_slot_is_one_robot_of_the_pettingzoo_environment_to_its_last_observation():
+    env = epcaw_sim.sb3_env("tiny", 3, KEYS, threads=1)
+    env.seed(5)
+    first, steps = episode(env)
+    endings, paid = steps[-1][-1], np.zeros(env.num_envs)
+    for world in range(3):
+        own, slots = epcaw_sim.parallel_env("tiny", overrides=KEYS), [2 * world, 2 * world + 1]
+        seen, _ = own.reset(seed=endings[2 * world]["summary"]["seed"])
+        vectors = first[slots]
+        for masks, following, rewards, _, _ in steps:
+            assert np.array_equal(vectors, [each["observation"] for each in seen.values()])
+            assert np.array_equal(masks[slots], [each["action_mask"] for each in seen.values()])
+            seen, pay, *_ = own.step(dict(zip(seen, best_offer(masks[slots]), strict=True)))
+            assert rewards[slots].tolist() == list(pay.values())
+            vectors, paid[slots] = following[slots], paid[slots] + rewards[slots]
+        for slot, last in zip(slots, seen.values(), strict=True):
+            assert np.array_equal(endings[slot]["terminal_observation"], last["observation"])
+            assert endings[slot]["summary"] == own.summary()
+    assert paid.sum() > 0
+    assert [ending["episode"] for ending in endings] == [{"r": r, "l": 60} for r in paid]
+
+
+def test_the_last_step_is_a_truncation_and_gives_the_next_episodes_start():
+    env, twin = (epcaw_sim.sb3_env("tiny", 2, KEYS, threads=1) for _ in range(2))
+    env.seed(1), twin.seed(1), twin.reset()
+    _, steps = episode(env)
+    _, following, _, dones, infos = steps[-1]
+    assert dones.all() and not any(step[3].any() for step in steps[:-1])
+    assert all(info["TimeLimit.truncated"] for info in infos)
+    assert np.array_equal(following, twin.reset())
+
+
+def test_worlds_differ_repeat_on_a_seed_and_never_have_a_seed_that_eval_would_use():
+    env = epcaw_sim.sb3_env("tiny", 3, KEYS, threads=1)
+    env.seed(1000)
+    first, second = world_seeds(env), world_seeds(env)
+    env.seed(1000)
+    assert world_seeds(env) == first
+    assert len({*first, *second}) == 6 and min(first + second) > 10**18
+
+
+@pytest.mark.parametrize("image", [False, True])
+def test_inputs_are_the_named_parts_in_the_order_given(image):
+    whole = epcaw_sim.sb3_env("tiny", 2, threads=1)
+    named = epcaw_sim.sb3_env("tiny", 2, {"observation.image": image}, 1, ["position", "window"])
+    whole.seed(0), named.seed(0)
+    slices, found = epcaw_sim.parallel_env("tiny").observation_slices, named.reset()
+    assert np.array_equal(found, whole.reset()[:, np.r_[slices["position"], slices["window"]]])
+    assert all(row in named.observation_space for row in found)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [(["batery"], "Did you mean 'battery'"), (["offers"], "no part"), ([], "list"), ("x", "list")],
+)
+def test_an_input_that_the_observation_lacks_is_named(inputs, message):
+    with pytest.raises(epcaw_sim.InputError, match=message):
+        epcaw_sim.sb3_env("tiny", 1, inputs=inputs)
+
+
+def test_plain_ppo_runs_on_it_normalised_and_repeats_on_a_seed():
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    def trained(seed):
+        env = VecNormalize(epcaw_sim.sb3_env("tiny", 2, {"steps": 10}, threads=1))
+        model = PPO("MlpPolicy", env, n_steps=16, n_epochs=1, seed=seed).learn(64)
+        assert [info["l"] for info in model.ep_info_buffer] == [10] * 4
+        return model.policy.parameters_to_vector().tolist()
+
+    assert trained(0) == trained(0) != trained(1)
