@@ -3,7 +3,7 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import Array, Record
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import CERTAIN, STOCK, Reading
 from epcaw_sim.core.lanes import LANES, every, if_above, load, store
 from epcaw_sim.core.site import Site, distribution
@@ -16,18 +16,33 @@ def predict(site: Site, probabilities: Array, model: Record) -> None:
     """Age every fact by one step."""
     for index in range(len(site.kinds)):
         kind, hazard = site.kinds[index], model.hazard[index]
-        offset, count, values = kind.offset, kind.count, kind.values
-        for first in range(0, count if kind.drifts else 0, LANES):
-            width, moved = count - first, every(probabilities, 0)
-            for value in range(values):
-                row = load(probabilities, offset + value * count + first, width)
-                moved += row * every(probabilities, hazard[value])
-            for value in range(values):
-                start = offset + value * count + first
-                row = load(probabilities, start, width)
-                landed = moved * every(probabilities, kind.prior[value])
-                left = row * every(probabilities, hazard[value])
-                store(probabilities, start, width, row + (landed - left))
+        if kind.drifts:
+            alike = True
+            for value in range(kind.values):
+                alike &= hazard[value] == hazard[0]
+            whole = kind.count - kind.count % LANES
+            for first in range(0, whole, LANES):
+                _predict_lanes(probabilities, kind, hazard, alike, first, LANES)
+            if whole < kind.count:
+                _predict_lanes(probabilities, kind, hazard, alike, whole, kind.count - whole)
+
+
+@inline
+def _predict_lanes(
+    probabilities: Array, kind: Record, hazard: Array, alike: bool, first: int, width: int
+) -> None:
+    start, count, values = kind.offset + first, kind.count, kind.values
+    rate = moved = every(probabilities, hazard[0])
+    if not alike:  # otherwise the chance of a move is that one rate, wherever the fact may be
+        moved = every(probabilities, 0)
+        for value in range(values):
+            row = load(probabilities, start + value * count, width)
+            moved += row * every(probabilities, hazard[value])
+    for value in range(values):
+        row = load(probabilities, start + value * count, width)
+        left = row * (rate if alike else every(probabilities, hazard[value]))
+        landed = moved * every(probabilities, kind.prior[value])
+        store(probabilities, start + value * count, width, row + (landed - left))
 
 
 @inner
@@ -56,25 +71,31 @@ def start_from_ledger(site: Site, probabilities: Array, model: Record, ledger: A
 @inner
 def weigh_scan(site: Site, probabilities: Array, model: Record, zone: Any) -> None:
     """Take in a miss of every item in a zone, as `reweigh` would one by one. Finds come after."""
-    count, places = site.kinds[STOCK].count, site.kinds[STOCK].values
-    zero, one = every(probabilities, 0), every(probabilities, 1)
-    miss, least = every(probabilities, 1 - model.recall), every(probabilities, _IMPOSSIBLE)
-    for first in range(0, count, LANES):
-        width, start = count - first, zone * count + first
-        store(probabilities, start, width, load(probabilities, start, width) * miss)
-        left = zero
-        for place in range(places):
-            left += load(probabilities, place * count + first, width)
-        scale = if_above(left, least, one / left, zero)
-        elsewhere = if_above(left, least, zero, every(probabilities, 1 / (places - 1)))
-        for place in range(places):
-            row = load(probabilities, place * count + first, width) * scale
-            store(
-                probabilities,
-                place * count + first,
-                width,
-                row if place == zone else row + elsewhere,
-            )
+    stock = site.kinds[STOCK]
+    whole = stock.count - stock.count % LANES
+    for first in range(0, whole, LANES):
+        _miss_lanes(probabilities, stock, 1 - model.recall, zone, first, LANES)
+    if whole < stock.count:
+        _miss_lanes(probabilities, stock, 1 - model.recall, zone, whole, stock.count - whole)
+
+
+@inline
+def _miss_lanes(
+    probabilities: Array, stock: Record, miss: float, zone: Any, first: int, width: int
+) -> None:
+    count, places, start = stock.count, stock.values, zone * stock.count + first
+    zero, least = every(probabilities, 0), every(probabilities, _IMPOSSIBLE)
+    there = load(probabilities, start, width) * every(probabilities, miss)
+    store(probabilities, start, width, there)
+    left = zero
+    for place in range(places):
+        left += load(probabilities, place * count + first, width)
+    scale = if_above(left, least, every(probabilities, 1) / left, zero)
+    elsewhere = if_above(left, least, zero, every(probabilities, 1 / (places - 1)))
+    for place in range(places):
+        row = load(probabilities, place * count + first, width)
+        store(probabilities, place * count + first, width, row * scale + elsewhere)
+    store(probabilities, start, width, there * scale)
 
 
 @inner

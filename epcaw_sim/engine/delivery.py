@@ -26,6 +26,7 @@ def deliver_messages(
         informs = message.topic == EVIDENCE_TOPIC
         if informs:
             _unpack(message, evidence)
+            tracker.totals.settled = False
         for robot in range(len(world.robots)):
             if robot == message.sender or (message.to != EVERYONE and message.to != robot):
                 continue

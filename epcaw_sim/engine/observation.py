@@ -19,6 +19,7 @@ from epcaw_sim.world.state import World, world_at
 
 CHANNELS = ("wall", "rack", "dock", "charger", "gate", "robot", "wanted")
 _ROBOT, _WANTED = CHANNELS.index("robot"), CHANNELS.index("wanted")
+_WALL = Terrain.WALL.value  # the channels of terrain follow its order from here
 _MESSAGE_FIELDS = len(EVIDENCE_FIELDS)
 _MESSAGE = 3 + _MESSAGE_FIELDS  # present, sender and topic come first
 _LEAD = 4  # available, dx, dy, confidence
@@ -116,28 +117,37 @@ def observe(
 
 @inline
 def _window(site: Site, world: World, at: Record, index: int, row: Array) -> None:
-    robot, rules, side = world.robots[index], site.rules, 2 * at.radius + 1
-    here, area = site.cells[robot.cell], side * side
-    fetching, first = robot.order != NONE and robot.load == NONE, robot.product * rules.items_each
-    for down in range(side):
-        for across in range(side):
-            x, y = here.x + across - at.radius, here.y + down - at.radius
-            entry, cell = at.window + down * side + across, y * rules.width + x
-            if not (0 <= x < rules.width and 0 <= y < rules.height):
-                row[entry] = 1
-                continue
-            seen = site.cells[cell]
-            if seen.terrain != Terrain.FLOOR:
-                row[entry + (seen.terrain - Terrain.WALL.value) * area] = 1
-            if world.floor[cell].occupant != NONE and cell != robot.cell:
-                row[entry + _ROBOT * area] = 1
-            if robot.load != NONE and cell == robot.dock:
-                row[entry + _WANTED * area] = 1
-            elif fetching and seen.terrain == Terrain.RACK:
-                for item in range(first, first + rules.items_each):
-                    in_stock = world.ledger[item].value != NONE
-                    if in_stock and site.shelves[item, seen.zone].rack == cell:
-                        row[entry + _WANTED * area] = 1
+    """Written without branches on what a cell holds, which a processor can't foresee."""
+    robot, rules, radius = world.robots[index], site.rules, at.radius
+    here, side, width = site.cells[robot.cell], 2 * radius + 1, rules.width
+    left, top, area, window = here.x - radius, here.y - radius, side * side, row[at.window :]
+    for entry in range(area):
+        window[entry] = 1  # beyond the map is wall
+    start, end = max(0, left), min(width, left + side)
+    for y in range(max(0, top), min(rules.height, top + side)):
+        cells, floor = site.cells[y * width + start :], world.floor[y * width + start :]
+        line = window[(y - top) * side + start - left :]
+        for x in range(end - start):
+            terrain = cells[x].terrain
+            line[x] = 0
+            line[np.uint64(x + max(0, terrain - _WALL) * area)] = terrain >= _WALL
+            line[np.uint64(x + _ROBOT * area)] = floor[x].occupant != NONE
+    window[_ROBOT * area + area // 2] = 0
+    if robot.load != NONE:
+        _mark(site.cells[robot.dock], left, top, side, window)
+    elif robot.order != NONE:
+        first, reach = robot.product * rules.items_each, radius * (width + 1)
+        for item in range(first, first + rules.items_each):
+            for zone in range(rules.zones if world.ledger[item].value != NONE else 0):
+                rack = site.shelves[item, zone].rack
+                if abs(rack - robot.cell) <= reach:
+                    _mark(site.cells[rack], left, top, side, window)
+
+
+@inline
+def _mark(cell: Record, left: int, top: int, side: int, window: Array) -> None:
+    if 0 <= cell.x - left < side and 0 <= cell.y - top < side:
+        window[(_WANTED * side + cell.y - top) * side + cell.x - left] = 1
 
 
 @inline
@@ -207,22 +217,24 @@ def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row
         if world.ledger[item].value == NONE:
             continue
         fact, likeliest, lead = site.facts[item], 0, at.belief_leads + tag * _LEAD
+        chances, shown = belief[fact.offset :], row[at.belief_stock + tag * places :]
+        stride, highest = np.uint64(fact.stride), np.float32(-1)
         for place in range(places):
-            chance = belief[slot(fact, place)]
-            row[at.belief_stock + tag * places + place] = min(1.0, chance)
-            if place < rules.zones and chance > belief[slot(fact, likeliest)]:
-                likeliest = place
+            chance = shown[place] = min(np.float32(1), chances[np.uint64(place) * stride])
+            higher = (chance > highest) & (place < rules.zones)
+            likeliest, highest = (place if higher else likeliest), (chance if higher else highest)
         rack = site.cells[site.shelves[item, likeliest].rack]
         row[lead] = world.ledger[item].reserved_by == NONE or item == robot.reserved
         row[lead + 1] = (rack.x - here.x) / rules.width
         row[lead + 2] = (rack.y - here.y) / rules.height
-        row[lead + 3] = min(1.0, belief[slot(fact, likeliest)])
+        row[lead + 3] = highest
         weight = site.facts[weight_fact(site, item)]
         row[at.belief_heavy + tag] = min(1.0, belief[slot(weight, HEAVY)])
     for kind, value, start in ((GATE, SHUT, at.belief_shut), (CHARGER, BROKEN, at.belief_broken)):
-        for entry in range(site.kinds[kind].count):
-            fact = site.facts[site.kinds[kind].first + entry]
-            row[start + entry] = min(1.0, belief[slot(fact, value)])
+        count = site.kinds[kind].count
+        chances, shown = belief[site.kinds[kind].offset + value * count :], row[start:]
+        for entry in range(count):
+            shown[entry] = min(np.float32(1), chances[entry])
     for load_class in range(rules.classes):
         fact = site.facts[skills.first + index * rules.classes + load_class]
         for level in range(skills.values):

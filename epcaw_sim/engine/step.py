@@ -86,7 +86,9 @@ def transmit(
 
 @inner
 def _score_stated(site: Site, world: World, tracker: Tracker, stated: Array) -> None:
+    tracker.totals.settled = False
     score(site, world, tracker, stated, True)
+    tracker.totals.settled = False
     tracker.totals.stated_steps += 1
     for robot in range(len(stated)):
         world.robots[robot].reward -= site.rules.reward_belief * tracker.scores[robot, STOCK].brier
@@ -113,6 +115,7 @@ def _enact(
         if changes[robot].refuses:
             refuse(site, world, robot)
         if changes[robot].remodelled:
+            tracker.totals.settled = False
             belief, memory = minds.beliefs[robot], memory_at(minds.memory, robot)
             rethink_all(site, belief, minds.models[robot], memory, world.ledger, world.clock.step)
         changes[robot].drops = changes[robot].refuses = changes[robot].remodelled = False

@@ -37,6 +37,7 @@ def update_posterior(site: Site, tracker: Tracker, scans: Array, evidence: Array
     for index in range(len(evidence)):
         piece = evidence[index]
         if piece.reading != Reading.MISSED:
+            tracker.totals.settled &= site.kinds[site.facts[piece.fact].kind].drifts
             condition(site, tracker.posterior, tracker.model, piece)
             for robot in range(robots):
                 if piece.robot == NONE or piece.robot == robot:

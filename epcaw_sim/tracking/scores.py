@@ -3,9 +3,19 @@
 import math
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import STOCK
-from epcaw_sim.core.lanes import LANES, every, if_above, if_equal, load, product, store, total
+from epcaw_sim.core.lanes import (
+    LANES,
+    Lanes,
+    every,
+    if_above,
+    if_equal,
+    load,
+    product,
+    store,
+    total,
+)
 from epcaw_sim.core.site import Site
 from epcaw_sim.tracking.state import BINS, CURVE_POINTS, SPLIT_BINS, Tracker, bin_of
 from epcaw_sim.world.state import World
@@ -36,12 +46,14 @@ def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: b
     for robot in range(len(beliefs)):
         belief = beliefs[robot]
         for index in range(len(site.kinds)):
-            _measure(site.kinds[index], belief, rounded, scratch, tracker.scores[robot, index])
+            if site.kinds[index].drifts or not totals.settled:
+                _measure(site.kinds[index], belief, rounded, scratch, tracker.scores[robot, index])
         if counted:
             _bin_guesses(stock, scratch, totals)
             _follow_spells(stock, belief, world.truth, scratch, tracker.spells[robot], totals, step)
             if (step + robot) % _SPLIT_EVERY == 0:
                 _bin_statements(stock, belief, rounded, world.truth, totals)
+    totals.settled = True
     if counted:
         _add_step(site, world, tracker)
 
@@ -56,18 +68,12 @@ def _measure(kind: Record, belief: Array, posterior: Array, scratch: Array, into
     for first in range(0, count, LANES):
         width = count - first
         truth = load(scratch[_TRUTH], kind.first + first, width)
-        errors = gaps = chance = top = guess = number = zero
-        for value in range(kind.values):
-            start = kind.offset + value * count + first
-            row, number = load(belief, start, width), number + one
-            happened = if_equal(truth, number, one, zero)
-            error, apart = row - happened, row - load(posterior, start, width)
-            errors, gaps, chance = (
-                errors + error * error,
-                gaps + apart * apart,
-                chance + row * happened,
-            )
-            guess, top = if_above(row, top, number, guess), if_above(row, top, row, top)
+        start = kind.offset + first
+        if width >= LANES:  # with the width a constant, the loop has no branches
+            squares, gaps, chance, top, guess = _sweep(kind, belief, posterior, truth, start, LANES)
+        else:
+            squares, gaps, chance, top, guess = _sweep(kind, belief, posterior, truth, start, width)
+        errors = (one - chance) * (one - chance) + squares
         counts, top = if_above(truth, zero, one, zero), if_above(top, one, one, top)
         store(scratch[_TOP], kind.first + first, width, top)
         store(scratch[_GUESS], kind.first + first, width, guess)
@@ -82,6 +88,22 @@ def _measure(kind: Record, belief: Array, posterior: Array, scratch: Array, into
     into.brier, into.gap = total(brier) * share, total(gap) * share
     into.log_loss = max(0.0, log_loss - math.log(likelihood)) * share
     into.confidence, into.accuracy = total(confidence) * share, total(correct) * share
+
+
+@inline
+def _sweep(
+    kind: Record, belief: Array, posterior: Array, truth: Lanes, start: int, width: int
+) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
+    """For eight facts: squares of the false values, gap, chance of the truth, top chance, guess."""
+    zero, one, count = every(belief, 0), every(belief, 1), kind.count
+    squares = gaps = chance = top = guess = number = zero
+    for value in range(kind.values):
+        row, number = load(belief, start + value * count, width), number + one
+        apart = row - load(posterior, start + value * count, width)
+        squares, gaps = squares + if_equal(truth, number, zero, row * row), gaps + apart * apart
+        chance = if_equal(truth, number, row, chance)
+        guess, top = if_above(row, top, number, guess), if_above(row, top, row, top)
+    return squares, gaps, chance, top, guess
 
 
 @inner
@@ -117,17 +139,19 @@ def _follow_spells(
 ) -> None:
     """Count confident false beliefs: how long they last, and how often they come back."""
     for item in range(stock.count):
-        spell, guess = spells[item], int(scratch[_GUESS, item]) - 1
-        if truth[item] == NONE:
+        spell, guess, place = spells[item], int(scratch[_GUESS, item]) - 1, truth[item]
+        misled = (scratch[_TOP, item] >= CONFIDENT) & (guess != place) & (place != NONE)
+        if (spell.place == (guess if misled else NONE)) & (place != NONE):
+            continue  # nothing has changed, as is nearly always so
+        if place == NONE:
             spell.place = spell.last = NONE
-            continue
-        if spell.place == truth[item]:
+        elif spell.place == place:
             spell.place = NONE
         elif spell.place != NONE and belief[spell.place * stock.count + item] < GIVEN_UP:
             totals.found_out += 1
             totals.found_out_steps += step - spell.since
             spell.last, spell.place = spell.place, NONE
-        if spell.place == NONE and scratch[_TOP, item] >= CONFIDENT and guess != truth[item]:
+        if spell.place == NONE and misled:
             totals.false_beliefs += 1
             totals.false_returns += guess == spell.last
             spell.place, spell.last, spell.since = guess, NONE, step

@@ -75,6 +75,7 @@ TOTALS = fields(
     claims="i8",  # orders with a stated confidence that have ended
     claim_brier="f8",
     claim_excess="f8",
+    settled="?",  # nothing has touched a fact that doesn't drift since those were last scored
     planless="?",  # no plan will be declared in this episode, so none will need explaining
     endings="i8",  # in this step alone
 )

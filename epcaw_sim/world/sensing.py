@@ -26,9 +26,9 @@ def scan(site: Site, laws: Laws, world: World, robot: int, zone: int) -> None:
 
 @inner
 def see_gates(site: Site, world: World) -> None:
-    gates = site.kinds[GATE]
+    gates, robots, cells, sight = site.kinds[GATE], world.robots, site.cells, site.rules.sight
     for fact in range(gates.first, gates.first + gates.count):
         gate = site.cells[site.facts[fact].cell]
-        for robot in range(len(world.robots)):
-            if apart(gate, site.cells[world.robots[robot].cell]) <= site.rules.sight:
+        for robot in range(len(robots)):
+            if apart(gate, cells[robots[robot].cell]) <= sight:
                 report(world, robot, fact, Reading.IS, world.truth[fact])

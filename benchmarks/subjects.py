@@ -1,0 +1,148 @@
+"""What the speed benchmark times. Each subject runs in a process of its own, in its own Python.
+
+`python subjects.py NAME ARGUMENTS_AS_JSON` sets one up, and then, for each number of seconds that
+it reads, steps for about that long and prints the wall-clock microseconds of one world's step.
+Actions are drawn beforehand, and resets are timed with the steps.
+"""
+
+import itertools
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+Stepper = Callable[[], int]  # takes some steps, and returns how many steps of one world that was
+BATCH = 256
+
+
+def _actions(choices: int, *shape: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(choices, size=(200, *shape))
+
+
+def _pettingzoo(env: Any, choices: int) -> Stepper:
+    env.reset(seed=0)
+    agents = list(env.possible_agents)
+    rows = _actions(choices, len(agents)).tolist()
+    actions = itertools.cycle([dict(zip(agents, row, strict=True)) for row in rows])
+
+    def step() -> int:
+        if env.step(next(actions))[3][agents[0]]:
+            env.reset()
+        return 1
+
+    return step
+
+
+def epcaw_parallel(robots: int, scenario: str = "logistics", **keys: Any) -> Stepper:
+    import epcaw_sim
+
+    overrides = {"robots.count": robots, **keys}
+    return _pettingzoo(epcaw_sim.parallel_env(scenario, overrides=overrides), 7)
+
+
+def epcaw_vector(robots: int, threads: int | None = None, worlds: int = BATCH) -> Stepper:
+    import epcaw_sim
+
+    env = epcaw_sim.vector_env("logistics", worlds, {"robots.count": robots}, threads)
+    env.reset(seed=0)
+    actions = _actions(7, worlds, robots)
+
+    def episode() -> int:
+        """A whole one, so that each measurement has its share of resets."""
+        for step in itertools.count():
+            _kept, _, _, ended, _ = env.step(actions[step % len(actions)])
+            if ended[0]:
+                env.step(actions[0])
+                return worlds * (step + 1)
+        raise AssertionError
+
+    return episode
+
+
+def epcaw_episode() -> Stepper:
+    from epcaw_sim import make_team
+    from epcaw_sim.engine.simulation import Simulation
+    from epcaw_sim.scenario.load import load_scenario
+    from epcaw_sim.teams.episode import play
+
+    simulation, team, seeds = Simulation(load_scenario()), make_team(), itertools.count(1000)
+
+    def episode() -> int:
+        simulation.reset(next(seeds))
+        return sum(1 for _ in play(simulation, team))
+
+    return episode
+
+
+def rware(robots: int) -> Stepper:
+    import gymnasium
+    import rware  # noqa: F401
+
+    changed = {"n_agents": robots, "request_queue_size": robots}
+    env = gymnasium.make("rware-large-16ag-v2", disable_env_checker=True, **changed).unwrapped
+    env.reset(seed=0)
+    actions = itertools.cycle(_actions(5, robots).tolist())
+
+    def step() -> int:
+        if any(env.step(next(actions))[2:4]):
+            env.reset()
+        return 1
+
+    return step
+
+
+def pogema(robots: int) -> Stepper:
+    from pogema import GridConfig, pogema_v0
+
+    config = GridConfig(
+        size=32,
+        obs_radius=5,
+        num_agents=robots,
+        on_target="restart",
+        max_episode_steps=1000,
+        integration="PettingZoo",
+        seed=0,
+    )
+    return _pettingzoo(pogema_v0(config), 5)
+
+
+def jumanji(robots: int) -> Stepper:
+    """Without resets, which favours it: a collision ends its episodes within a few steps."""
+    import jax
+    from jumanji.environments.routing.robot_warehouse import RobotWarehouse
+    from jumanji.environments.routing.robot_warehouse.generator import RandomGenerator
+
+    floor = {"shelf_rows": 3, "shelf_columns": 5, "column_height": 8}  # rware's "large"
+    generator = RandomGenerator(
+        **floor, num_agents=robots, sensor_range=1, request_queue_size=robots
+    )
+    env = RobotWarehouse(generator)
+    states = [jax.vmap(env.reset)(jax.random.split(jax.random.PRNGKey(0), BATCH))[0]]
+    advance = jax.jit(jax.vmap(env.step))
+    actions = itertools.cycle(list(jax.numpy.asarray(_actions(5, BATCH, robots))))
+
+    def step() -> int:
+        states[0], _ = jax.block_until_ready(advance(states[0], next(actions)))
+        return BATCH
+
+    return step
+
+
+def serve(step: Stepper) -> None:
+    step()  # whatever compiles, compiles here
+    print("ready", flush=True)
+    for line in sys.stdin:
+        began, steps = time.perf_counter(), step()
+        while time.perf_counter() - began < float(line):
+            steps += step()
+        print((time.perf_counter() - began) / steps * 1e6, flush=True)
+
+
+if __name__ == "__main__":
+    serve(globals()[sys.argv[1]](**json.loads(sys.argv[2])))
