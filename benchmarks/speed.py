@@ -96,8 +96,11 @@ def peers(options: argparse.Namespace) -> None:
             [f"{robots} robots", "µs a step", *(f"against {name}" for name in PEERS)],
             *([name, micros(times[name]), *[""] * len(PEERS)] for name in PEERS),
             *(
-                [f"epcaw-sim, {label}", micros(times[label])]
-                + [ratio(times[name], times[label]) for name in PEERS]
+                [
+                    f"epcaw-sim, {label}",
+                    micros(times[label]),
+                    *(ratio(times[name], times[label]) for name in PEERS),
+                ]
                 for label in ours
             ),
         )
@@ -130,8 +133,13 @@ def growth(options: argparse.Namespace) -> None:
     table(
         ["Robots", "Items", "Cells", "µs a step", "against the first"],
         *(
-            [robots, items, f"{(3 * blocks + 1) * (3 * blocks + 2):,}"]
-            + [micros(each), ratio(each, times[str(sizes[0])])]
+            [
+                robots,
+                items,
+                f"{(3 * blocks + 1) * (3 * blocks + 2):,}",
+                micros(each),
+                ratio(each, times[str(sizes[0])]),
+            ]
             for (robots, items, blocks), each in zip(sizes, times.values(), strict=True)
         ),
     )

@@ -110,7 +110,7 @@ def rethink(
     index: Any,
     now: int,
 ) -> None:
-    """Work out a belief from the last sighting, or else from the record, and all remembered since."""
+    """Work out a belief from the last sighting, or else the record, and all remembered since."""
     fact, sighting = site.facts[index], memory.sightings[index]
     kind, chances = site.kinds[fact.kind], distribution(probabilities, fact)
     error = model.record_error[fact.kind]

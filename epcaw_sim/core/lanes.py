@@ -66,7 +66,7 @@ def _is_row(array: Any) -> bool:
 
 @intrinsic
 def load(_: Any, array: Any, start: Any, width: Any) -> Any:
-    """array[start : start + 8]. If `width` is less than 8, only so many are read; the rest are 0."""
+    """array[start : start + 8]. If `width` is under 8, only so many are read; the rest are 0."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer, mask, whole = _access(context, builder, array, *arguments)

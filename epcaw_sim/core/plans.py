@@ -75,7 +75,10 @@ def read_plan(record: Record) -> Plan:
         item=int(record["item"]),
         zone=int(record.zone),
         probability=float(record.probability),
-        assumptions=tuple(Assumption(*row[:3], bool(row[3])) for row in zip(*columns, strict=True)),
+        assumptions=tuple(
+            Assumption(fact, value, stated, bool(loaded))
+            for fact, value, stated, loaded in zip(*columns, strict=True)
+        ),
         duration=int(record.duration),
         charger=int(record.charger),
     )

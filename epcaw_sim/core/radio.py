@@ -66,7 +66,7 @@ class Radio:
         bits: Sequence[int],
         to: ArrayLike | None = None,
     ) -> Array:
-        """Send a message of the team's own for each row of whole numbers, each so many bits wide."""
+        """Send the team's own message for each row of whole numbers, each so many bits wide."""
         values = np.atleast_2d(fields)
         if not EVIDENCE_TOPIC < topic < 2**TOPIC_BITS:
             raise InputError(f"A topic is a number from 1 to {2**TOPIC_BITS - 1}, not {topic}.")

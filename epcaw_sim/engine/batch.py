@@ -23,6 +23,8 @@ from epcaw_sim.tracking import summary
 
 MAX_SEED = 2**63 - 1
 _SPARE_BUFFERS = 3
+_ALONE = [np.empty(0)]
+_UNSHARED = sys.getrefcount(_ALONE[0])  # of an array that only a list holds; a view adds to it
 
 
 class Batch:
@@ -102,7 +104,7 @@ class Batch:
     def blank_observations(self) -> Array:
         """An array that nobody else holds. Asking the system for a big one anew is slow."""
         for index in range(len(self._buffers)):
-            if sys.getrefcount(self._buffers[index]) <= sys.getrefcount([[]][0]) + 1:
+            if sys.getrefcount(self._buffers[index]) <= _UNSHARED:
                 return self._buffers[index]
         buffer = np.empty((self.size, self.scenario.robots, self.layout.size), np.float32)
         self._buffers = [*self._buffers[1 - _SPARE_BUFFERS :], buffer]
@@ -110,7 +112,9 @@ class Batch:
 
     def observe(self, vectors: Array, first: int, last: int) -> None:
         site, state, starts = self.site, self.state, self.layout.starts
-        self._run(observe, site, state, starts, vectors, first, last)
+        self._run(
+            observe, site, state.world, state.air, state.minds.beliefs, starts, vectors, first, last
+        )
         if self.piloted:
             self._run(observe_offers, site, state, self.pilots, starts, vectors, first, last)
 

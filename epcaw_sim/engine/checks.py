@@ -118,7 +118,7 @@ def stated_vectors(site: Site, built_in: Array, stated: Mapping[str, Any]) -> Ar
         into, chances = block(site, vectors, kind_named(name)), np.asarray(given, np.float32)
         if chances.shape != into.shape:
             raise InputError(
-                f"Stated {name} beliefs must be shaped {into.shape}, which ends in facts and values, "
+                f"Stated {name} beliefs must be shaped {into.shape} (..., facts, values), "
                 f"not {chances.shape}."
             )
         if not ((chances >= 0).all() and (abs(chances.sum(axis=-1) - 1) < 1e-3).all()):

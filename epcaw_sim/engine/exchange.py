@@ -103,7 +103,7 @@ def add_claim(question: Record, fact: Any, value: Any) -> None:
 def ask(
     site: Site, known: Knowledge, air: Air, question: Record, message: Record, robot: int, step: int
 ) -> None:
-    """Broadcast the question's claims, with the likeliest place and the weight of each item wanted."""
+    """Broadcast the question's claims, with each wanted item's likeliest place and its weight."""
     first = known.robots[robot].product * site.rules.items_each
     for item in range(first, first + site.rules.items_each):
         fact, belief, likeliest = site.facts[item], known.beliefs[robot], 0

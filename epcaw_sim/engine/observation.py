@@ -12,7 +12,6 @@ from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot, weight_fact
-from epcaw_sim.engine.state import State
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.world.radio import Air, air_at
 from epcaw_sim.world.state import World, world_at
@@ -96,11 +95,18 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
 
 @kernel("the observations")
 def observe(
-    site: Site, state: State, at: Record, observations: Array, first: int, last: int
+    site: Site,
+    worlds: World,
+    airs: Air,
+    beliefs: Array,
+    at: Record,
+    observations: Array,
+    first: int,
+    last: int,
 ) -> None:
     """Fill a range of `observations`, (batch, robots, size), laid out by Layout.starts."""
     for index in range(first, last):
-        world, air = world_at(state.world, index), air_at(state.air, index)
+        world, air = world_at(worlds, index), air_at(airs, index)
         rows = observations[index]
         for robot in range(len(rows)):
             row = rows[robot]
@@ -110,7 +116,7 @@ def observe(
             _self_and_order(site, world, at, robot, row)
             _messages(air, at, robot, row)
             if at.belief_leads > at.belief_stock:
-                _belief(site, world, at, robot, state.minds.beliefs[index, robot], row)
+                _belief(site, world, at, robot, beliefs[index, robot], row)
         _ledger(site, world, at, rows)
         _evidence(site, world, at, rows)
 

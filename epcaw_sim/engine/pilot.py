@@ -196,7 +196,7 @@ def take_choices(
             elif choice == Choice.REFUSE:
                 changes[robot].refuses = True
         answer(site, laws, state, exchange, index)
-        seed = np.int64(clock.seed)
+        seed = int(np.int64(clock.seed))
         steer(site, known, pilot.routes, pilot.desk, pilot.navigator, clock.step, seed, actions)
 
 
@@ -236,7 +236,7 @@ def _claim_offers(question: Record, offers: Array) -> None:
 
 @inner
 def _place_to_verify(site: Site, known: Knowledge, pilot: Pilot, robot: int) -> int:
-    """The first offer's rack; with no offer, a zone that is near and that it has long not scanned."""
+    """The first offer's rack; with no offer, a near zone that it has long not scanned."""
     offer = pilot.offers[robot, 0]
     if offer.active:
         return site.shelves[offer.item, offer.zone].stand

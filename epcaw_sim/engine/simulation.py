@@ -7,6 +7,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array, read_only
 from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.robots import ACTIONS
@@ -141,7 +142,7 @@ class Simulation(Batch):
 
     def observations(self) -> list[dict[str, Array]]:
         """Arrays that nothing else will write to, so that they are safe to keep."""
-        vectors = np.empty((1, self.scenario.robots, self.layout.size), np.float32)
+        vectors = self.blank_observations()
         self.observe(vectors, 0, 1)
         if self.layout.image:
             parts = self.layout.parts(vectors[0], self.masks()[0])

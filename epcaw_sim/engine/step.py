@@ -25,7 +25,7 @@ _PURPOSE = "the simulator, which takes about half a minute"
 
 @kernel(_PURPOSE)
 def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: int) -> None:
-    """Advance a range of worlds. `stated` is (batch, robots, vector), with no robots if none state."""
+    """Advance a range of worlds. `stated` is (batch, robots, vector); 0 robots if none state."""
     for index in range(first, last):
         world, air = world_at(state.world, index), air_at(state.air, index)
         minds, tracker = minds_at(state.minds, index), tracker_at(state.tracker, index)

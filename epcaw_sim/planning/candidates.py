@@ -86,7 +86,7 @@ generate = kernel(COMPILING)(propose)
 
 
 @inner
-def is_available(known: Knowledge, desk: Desk, item: int) -> bool:
+def is_available(known: Knowledge, desk: Desk, item: Any) -> bool:
     for robot in range(len(desk.plans)):
         if desk.plans[robot].active and desk.plans[robot].item == item:
             return False
@@ -218,7 +218,7 @@ def _lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred
 
 
 @inner
-def _leg(site: Site, routes: Routes, source: int, end: int, barred: int) -> tuple[int, int]:
+def _leg(site: Site, routes: Routes, source: Any, end: Any, barred: int) -> tuple[int, int]:
     """The moves between two cells, and the set of gates on the way."""
     distances = routes.distances[field(site, routes, source, barred)]
     return int(np.int64(distances[end])), gates_on_route(site, distances, end)

@@ -73,7 +73,7 @@ class Sitting:
         """The chair broadcasts. A member that misses any of it can't answer, and leaves."""
         if len(self.members) > 1 and len(rows):
             heard = yield from self.say(self.chair, topic, rows, bits, None)
-            self._keep(heard.all(axis=0)[self.members])
+            self._keep(np.asarray(heard.all(axis=0))[self.members])
 
     def collect(self, topic: Topic, rows: Array, bits: list[int]) -> Stage[Array]:
         """Each member sends its row to the chair. Returns the rows of those that got through."""
@@ -93,7 +93,7 @@ class Sitting:
         return (yield from self.floor.arrival(numbers))
 
     def generate(self, candidates: int) -> Stage[None]:
-        """Stage 1. The slate takes everyone's first choice, then second choices, then the chair's."""
+        """Stage 1. The slate takes first choices, second choices, and then the chair's rest."""
         yield from self.announce(Topic.CALL, np.array([[self.delegates]]), [1])
         floor, others = self.floor, self.members[1:]
         own = floor.proposals(self.chair, self.delegates, self.members[:1], candidates)[0]

@@ -35,7 +35,7 @@ class Experience:
         return float(expit(logit(probability) + (had - expected) / (variance + _TRUST)))
 
     def reflect(self) -> dict[int, BeliefModel]:
-        """Work the history into each robot's rules, and return the belief model that it supports."""
+        """Work the history into each robot's rules, and return the models that it supports."""
         site, first = self._briefing._site, self._briefing._model
         kinds = [kind for kind in range(len(site.kinds)) if kind != SKILL]
         learned = {kind: estimate(site, self.history, first, kind) for kind in kinds}

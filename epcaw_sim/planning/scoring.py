@@ -34,7 +34,7 @@ def thrift(duration: int, time_left: int, handed_over: bool) -> float:
 
 @inner
 def chance(site: Site, known: Knowledge, thinker: Any, plan: Record, time_left: int) -> float:
-    """Stock × resources × time: each assumption holds now and stays so, and the robot is on time."""
+    """Stock × resources × time: each assumption holds and stays so, and the robot is on time."""
     belief, model = known.beliefs[thinker], known.models[thinker]
     holds, slips = 1.0, 0.0
     for index in range(plan.assumptions):

@@ -31,7 +31,7 @@ def mean(ballot: Ballot) -> Array:
 
 
 def variance(ballot: Ballot) -> Array:
-    """The most consistent plan, with a little weight on the mean to part those that all agree on."""
+    """The most consistent plan, with a little weight on the mean to part those agreed on."""
     return ballot.mean_weight * mean(ballot) - ballot.scores.std(axis=1)
 
 

@@ -56,7 +56,7 @@ def testimony(views: Views, robots: Array, claims: Array) -> Array:
 
 
 def _disputed_claims(sitting: Sitting) -> Array:
-    """(claims, 2): the fact and value of each assumption of the disputed plans, best plans first."""
+    """(claims, 2): the fact and value of each assumption of the disputed plans, best first."""
     scores, slate = sitting.scores, sitting.slate
     highest, thrift = scores.max(axis=1), slate["thrift"]
     differ = scores.min(axis=1) < (1 - _DISPUTED) * highest

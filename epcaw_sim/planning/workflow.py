@@ -87,7 +87,10 @@ class Workflow:
         if self.council.size == 1:
             return
         rows = sitting.slate[["robot", "item", "zone", "probability", "duration"]].tolist()
-        plans = tuple(Plan(sitting.chair, *row[:-1], duration=row[-1]) for row in rows)
+        plans = tuple(
+            Plan(sitting.chair, robot, item, zone, probability, duration=duration)
+            for robot, item, zone, probability, duration in rows
+        )
         first = sitting.scores if sitting.first_scores is None else sitting.first_scores
         vote = Vote(
             order=sitting.order,

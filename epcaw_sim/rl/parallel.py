@@ -77,7 +77,7 @@ class WarehouseEnv(ParallelEnv):
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """Without a seed, the next of the sequence that the last seed began. Options are ignored."""
+        """With no seed, the next of the sequence that the last seed began. Ignores options."""
         self._simulation.reset(int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
         if seed is not None:
             self._seeds = np.random.default_rng(seed)

@@ -27,7 +27,7 @@ _MOST_PROBABILITIES = 10**9  # about 16 GB, with what is kept beside each
 
 
 class WarehouseVectorEnv(VectorEnv):
-    """Made by `epcaw_sim.vector_env`. A world's reward is its robots' mean; infos hold each one's."""
+    """Made by `epcaw_sim.vector_env`. A world's reward is its robots' mean; infos hold each."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 

@@ -1,4 +1,4 @@
-"""Finds a user's own code by `module:attribute`. Only a command or a call names code, never a file."""
+"""Finds a user's code by `module:attribute`. A command or a call may name code; a file may not."""
 
 import importlib
 import re

@@ -40,9 +40,7 @@ def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: b
     for entry in range(len(posterior)):
         rounded[entry] = posterior[entry]
     for fact in range(len(world.truth)):
-        scratch[_TRUTH, fact] = (
-            world.truth[fact] + 1
-        )  # so that 0, as in an unused lane, is unscored
+        scratch[_TRUTH, fact] = world.truth[fact] + 1  # 0, as in an unused lane, is unscored
     for robot in range(len(beliefs)):
         belief = beliefs[robot]
         for index in range(len(site.kinds)):
