@@ -83,8 +83,9 @@ def test_records(
 
 
 def estimate(site: Site, history: History, first: Record, kind: int) -> tuple[Array, Array]:
-    """Each robot's mean drift by value, (robots, values), and its mean record error, (robots,).
+    """Each robot's drift by value, (robots, values), and its mean record error, (robots,).
 
+    Drift is a geometric mean: the plain mean of so skewed a posterior would age records too fast.
     `first` is the model that robots start with, which centres the prior.
     """
     rates = rate_grid(site)
@@ -99,8 +100,8 @@ def estimate(site: Site, history: History, first: Record, kind: int) -> tuple[Ar
     log_weights = np.log(marginal).sum(axis=1) + np.log(prior)
     weights = np.exp(log_weights - log_weights.max(axis=(1, 2), keepdims=True))
     weights /= weights.sum(axis=(1, 2), keepdims=True)
-    own = (scatter * rates) @ likelihood / marginal
-    drift = (own * weights[:, None]).sum(axis=(2, 3)) * site.kinds[kind]["drifts"]
+    own = (scatter * np.log(rates)) @ likelihood / marginal
+    drift = np.exp((own * weights[:, None]).sum(axis=(2, 3))) * site.kinds[kind]["drifts"]
     return np.minimum(drift, 1.0), weights.sum(axis=1) @ ERRORS
 
 

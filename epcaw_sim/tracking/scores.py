@@ -23,7 +23,7 @@ from epcaw_sim.world.state import World
 LOG_LOSS_FLOOR = 1e-15
 CONFIDENT = 0.9
 GIVEN_UP = 0.5
-_SPLIT_EVERY = 50  # steps between two samples for the Brier split, which reads every statement
+_SPLIT_EVERY = 20  # steps between two samples for the Brier split, which reads every statement
 _TRUTH, _TOP, _GUESS = range(3)  # rows of the scratch array
 
 
@@ -58,7 +58,7 @@ def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: b
 
 @inner
 def _measure(kind: Record, belief: Array, posterior: Array, scratch: Array, into: Record) -> None:
-    """One robot's SCORE for one kind. Leaves each fact's top guess, plus 1, in the scratch array."""
+    """One robot's SCORE for one kind. Leaves each top guess, plus 1, in the scratch array."""
     count, zero, one = kind.count, every(belief, 0), every(belief, 1)
     floor = every(belief, LOG_LOSS_FLOOR)
     scored = brier = gap = confidence = correct = zero

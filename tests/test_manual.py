@@ -1,0 +1,44 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from epcaw_sim.teams.settings import TeamSettings
+from tests.support import started
+
+ROOT = Path(__file__).parents[1]
+PAGES = ["README.md", "docs/environment.md", "docs/metrics.md", "docs/teams.md"]
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_examples_run(page):
+    examples = re.findall(r"^```python\n(.*?)^```", text_of(page), re.DOTALL | re.MULTILINE)
+    assert examples
+    for example in examples:
+        exec(example, {})
+
+
+def test_every_field_of_the_summary_is_defined():
+    missing = [name for name in started("tiny").summary("") if f"`{name}`" not in text_of(PAGES[2])]
+    assert not missing
+
+
+def test_every_slice_of_an_observation_is_described():
+    slices = started("tiny", control="plans").layout.slices
+    assert not [name for name in slices if f"`{name}`" not in text_of(PAGES[1])]
+
+
+def test_every_key_of_a_team_file_is_described():
+    settings = TeamSettings().model_dump()
+    keys = [*settings.pop("council"), *settings.pop("refine"), *settings]
+    assert not [key for key in keys if not re.search(rf"[`.]{key}`", text_of(PAGES[3]))]
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))])
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8"))
+    assert not [target for target in targets if not (page.parent / target).exists()]
