@@ -41,8 +41,11 @@ class Network(nn.Module):
         self.actor = nn.Linear(HIDDEN, int(env.action_space("robot_0").n))
         self.critic = nn.Linear(HIDDEN, 1)
 
+    def blank_memory(self, robots: int) -> Tensor:
+        return torch.zeros(robots * self.items, HIDDEN)
+
     def forward(
-        self, observation: dict[str, np.ndarray], memory: Tensor | None
+        self, observation: dict[str, np.ndarray], memory: Tensor
     ) -> tuple[Categorical, Tensor, Tensor, Tensor]:
         """The action's distribution, the value, the log of the beliefs, and the new memory."""
         vector = torch.tensor(observation["observation"])
@@ -66,7 +69,7 @@ class Recurrent:
             self.network.load_state_dict({name: torch.tensor(saved[name]) for name in saved})
 
     def reset(self, seed: int) -> None:
-        self.memory, self.chance = None, torch.Generator().manual_seed(seed)
+        self.memory, self.chance = self.network.blank_memory(1), torch.Generator().manual_seed(seed)
 
     @torch.no_grad()
     def act(self, observation: dict[str, np.ndarray]) -> int:
@@ -85,9 +88,10 @@ def main(rounds: int = 30) -> None:
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, rounds)
     for number in range(rounds):
         observation, _ = env.reset(seed=10**9 + number * WORLDS)  # far from `eval`'s seeds
-        memory, ended, errors = None, False, []
+        memory, ended, errors = network.blank_memory(WORLDS * env.num_robots), False, []
         while not ended:
-            steps, belief_loss = [], 0
+            steps: list[tuple[Tensor, Tensor, Tensor]] = []
+            belief_loss, acting_loss = torch.zeros(()), torch.zeros(())
             while len(steps) < WINDOW and not ended:
                 choice, value, log_beliefs, memory = network(observation, memory)
                 # The labels are of the observation's moment. A carried item isn't scored.
@@ -98,7 +102,7 @@ def main(rounds: int = 30) -> None:
                 steps.append((choice.log_prob(action), value, torch.tensor(infos["rewards"])))
                 ended = truncated[0]
             with torch.no_grad():
-                gain, acting_loss = network(observation, memory)[1], 0
+                gain = network(observation, memory)[1]
             for log_chance, value, reward in reversed(steps):
                 gain = reward.float() + GAMMA * gain
                 advantage = gain - value

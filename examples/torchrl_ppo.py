@@ -23,7 +23,7 @@ def main(episodes: int = 60) -> None:
     warehouse = epcaw_sim.parallel_env("tiny", overrides={"control": "plans"})
     env = PettingZooWrapper(warehouse, categorical_actions=True, seed=0)
     check_env_specs(env)
-    inputs = warehouse.observation_space("robot_0")["observation"].shape[0]
+    inputs = env.observation_spec[OBSERVATION].shape[-1]
     actions = int(warehouse.action_space("robot_0").n)
     actor = ProbabilisticActor(
         TensorDictModule(MLP(inputs, actions, num_cells=[64, 64]), [OBSERVATION], [LOGITS]),

@@ -1,5 +1,6 @@
 import csv
 import json
+import pickle
 import subprocess
 import sys
 import tomllib
@@ -12,6 +13,7 @@ import epcaw_sim
 from epcaw_sim import Choice, InputError, make_team
 from epcaw_sim.core.shipped import shipped
 from epcaw_sim.experiments import report
+from epcaw_sim.experiments.recipes import recipe_for
 from epcaw_sim.teams.weights import Header, Weights, write_weights
 from tests.support import finish, mean_of, started
 
@@ -100,6 +102,13 @@ def test_eval_pairs_teams_of_both_controls_and_tells_policies_apart(epcaw, monke
     assert {row["team"] for row in rows if row["on_time"] != "0"} == {"solo", "keen"}
     constant_policy(Path("keen.npz"), favouring(Choice.ASK))
     assert epcaw(command)[0] == 2  # its rows are not resumed as the retrained policy's
+
+
+def test_a_policy_travels_to_a_worker_without_its_file(tmp_path):
+    recipe = recipe_for(path := constant_policy(tmp_path / "p", favouring(Choice.PLAN)), {})
+    path.unlink()
+    finish(simulation := started("tiny", **PLANS), pickle.loads(pickle.dumps(recipe)).make())
+    assert simulation.summary("")["on_time"] > 0
 
 
 def test_a_policy_can_be_the_single_robots_teammates():
