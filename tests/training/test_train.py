@@ -59,15 +59,16 @@ def test_training_under_the_default_control_learns_to_deliver(extra, epcaw):
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
-        ({}, ("plans", True)),
-        ({"reward.pick": 1}, ("plans", True)),
-        ({"reward.shared": False}, ("plans", False)),
-        ({"control": "cells"}, ("cells", False)),
+        ({}, ("plans", True, 0)),
+        ({"reward.pick": 1}, ("plans", True, 1)),
+        ({"reward.shared": False}, ("plans", False, 0)),
+        ({"control": "cells"}, ("cells", False, 0.3)),
+        ({"control": "cells", "reward.pick": 0}, ("cells", False, 0)),
     ],
 )
 def test_the_defaults_of_training_give_way_to_what_the_user_set(keys, expected):
     settings = for_training(load_scenario("tiny", keys)).settings
-    assert (settings.control, settings.reward.shared) == expected
+    assert (settings.control, settings.reward.shared, settings.reward.pick) == expected
 
 
 @pytest.mark.parametrize("control", ["plans", "cells"])

@@ -10,6 +10,7 @@ from epcaw_sim.teams.protocol import with_default_control
 @dataclass(frozen=True)
 class Regime:
     inputs: tuple[str, ...]  # none grows with the map, so a policy can play on other maps
+    rewards: dict[str, bool | float]  # for the keys under `reward` that the user leaves unset
     timesteps: int  # robot-steps
     slots: int  # about how many robots act at once, over all worlds
     rollout: int  # most steps between two updates
@@ -27,6 +28,8 @@ _OWN = ("battery", "strong", "loaded", "has_order", "time_left")
 REGIMES = {
     "plans": Regime(
         inputs=(*_OWN, "offers", "activity"),
+        # Scouting and handing an order over pay a peer, so own rewards train them away.
+        rewards={"shared": True},
         timesteps=6_000_000,
         slots=256,
         rollout=250,
@@ -39,7 +42,9 @@ REGIMES = {
     ),
     "cells": Regime(
         inputs=(*_OWN, "window", "position", "outcome", "to_dock", "belief_leads", "belief_heavy"),
-        timesteps=5_000_000,
+        # Random moves almost never deliver, so without this some seeds long learn nothing.
+        rewards={"pick": 0.3},
+        timesteps=3_000_000,
         slots=256,
         rollout=50,
         batch_size=1024,
@@ -53,13 +58,8 @@ REGIMES = {
 
 
 def for_training(scenario: Scenario) -> Scenario:
-    """Under plans control with shared rewards, except where the user has said otherwise.
-
-    Scouting and handing an order over pay a peer, so on its own reward a robot has no reason for
-    either, and the team's success falls as training goes on.
-    """
+    """Under plans control and with its regime's rewards, except where the user has set a key."""
     trained_on = with_default_control(scenario, "plans")
-    if trained_on.settings.control == "cells":
-        return trained_on
-    named = "shared" in scenario.settings.reward.model_fields_set
-    return trained_on if named else load_scenario(trained_on, {"reward.shared": True})
+    rewards = REGIMES[trained_on.settings.control].rewards
+    unset = rewards.keys() - scenario.settings.reward.model_fields_set
+    return load_scenario(trained_on, {f"reward.{key}": rewards[key] for key in unset})
