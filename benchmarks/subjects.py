@@ -2,7 +2,7 @@
 
 `python subjects.py NAME ARGUMENTS_AS_JSON` sets one up, and then, for each number of seconds that
 it reads, steps for about that long and prints the wall-clock microseconds of one world's step.
-Actions are drawn beforehand, and resets are timed with the steps.
+Actions are drawn beforehand, and a reset that falls due is timed with the steps.
 """
 
 import itertools
@@ -51,18 +51,13 @@ def epcaw_vector(robots: int, threads: int | None = None, worlds: int = BATCH) -
 
     env = epcaw_sim.vector_env("logistics", worlds, {"robots.count": robots}, threads)
     env.reset(seed=0)
-    actions = _actions(7, worlds, robots)
+    actions, kept = itertools.cycle(_actions(7, worlds, robots)), [None]
 
-    def episode() -> int:
-        """A whole one, so that each measurement has its share of resets."""
-        for step in itertools.count():
-            _kept, _, _, ended, _ = env.step(actions[step % len(actions)])
-            if ended[0]:
-                env.step(actions[0])
-                return worlds * (step + 1)
-        raise AssertionError
+    def step() -> int:
+        kept[0] = env.step(next(actions))  # as a trainer would, it holds one while it gets the next
+        return worlds
 
-    return episode
+    return step
 
 
 def epcaw_episode() -> Stepper:

@@ -110,15 +110,22 @@ def make_offers(
     """After a step: find the refuted plans, offer new ones, and say what each robot may choose."""
     for index in range(first, last):
         known, pilot = knowledge_at(state, index), pilot_at(pilots, index)
-        step, desk, drivers = state.world.clock[index].step, pilot.desk, pilot.navigator.drivers
-        review(site, known, desk, step, pilot.navigator.watches, pilot.alerts)
-        for robot in range(len(drivers)):
-            if drivers[robot].mode == Mode.OUTSIDER:
-                desk.free[robot], pilot.alerts[robot] = False, Alert.NOTHING
-            desk.plans[robot].active &= pilot.alerts[robot] != Alert.REFUTED
-        for robot in range(len(drivers)):
+        step = state.world.clock[index].step
+        _take_stock(site, known, pilot, step)
+        for robot in range(len(known.robots)):
             _offer(site, known, pilot, robot, step)
             _mask(site, known, pilot, exchange.questions[index, robot], robot)
+
+
+@inner
+def _take_stock(site: Site, known: Knowledge, pilot: Pilot, step: int) -> None:
+    """Apart from its caller, where numba would drop the writes to a selector's arrays as unused."""
+    desk = pilot.desk
+    review(site, known, desk, step, pilot.navigator.watches, pilot.alerts)
+    for robot in range(len(known.robots)):
+        if pilot.navigator.drivers[robot].mode == Mode.OUTSIDER:
+            desk.free[robot], pilot.alerts[robot] = False, Alert.NOTHING
+        desk.plans[robot].active &= pilot.alerts[robot] != Alert.REFUTED
 
 
 @inner
@@ -174,8 +181,9 @@ def take_choices(
             state.world.clock[index],
         )
         for robot in range(len(actions)):
-            driver, choice = pilot.navigator.drivers[robot], actions[robot]
             pilot.seats[robot].declared = False
+        for robot in range(len(actions)):
+            driver, choice = pilot.navigator.drivers[robot], actions[robot]
             if driver.mode == Mode.OUTSIDER:
                 continue
             changes[robot].drops = pilot.alerts[robot] == Alert.REFUTED

@@ -6,7 +6,20 @@ import pytest
 import epcaw_sim
 from epcaw_sim import Choice, Decision, InputError
 from epcaw_sim.core.choices import RadioAction
-from tests.support import INTERACT, SCAN, WAIT, S, W, act, positions, red, robots, staged, walk
+from tests.support import (
+    INTERACT,
+    SCAN,
+    WAIT,
+    S,
+    W,
+    act,
+    positions,
+    red,
+    robots,
+    staged,
+    started,
+    walk,
+)
 
 PLANS = {"control": "plans"}
 GO_ON = Choice.CONTINUE
@@ -33,6 +46,12 @@ def test_asking_peers_first_changes_the_offer_and_delivers():
     summary = red_item(Choice.ASK, Choice.PLAN)
     assert (summary["on_time"], summary["plans"]) == (1, 1)
     assert summary["bits"] > 0
+
+
+def test_a_plan_that_sends_a_peer_is_reported_for_the_log():
+    simulation = started("red-item", **PLANS)
+    walk(simulation, *[GO_ON] * 3, Choice.PLAN)
+    assert [(plan.planner, plan.robot) for plan in simulation.piloted_plans()] == [(0, 1)]
 
 
 def test_a_refused_order_is_missed_and_frees_the_robot():
