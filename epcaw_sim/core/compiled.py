@@ -38,7 +38,11 @@ def inline(function: F) -> F:
 
 
 def selector(function: F) -> F:
-    """Returns views of its arguments, which compiled code can only do if it is pasted in."""
+    """Returns views of its arguments, which compiled code can only do if it is pasted in.
+
+    In the function that it is pasted into, numba may drop `view[index] = ...` as dead code. Write
+    to such views from an `inner` function.
+    """
     return cast(F, register_jitable(inline="always", **_OPTIONS | {"_nrt": True})(function))
 
 
