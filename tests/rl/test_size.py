@@ -5,17 +5,18 @@ import sys
 import pytest
 
 RUN = """
-import resource, sys, epcaw_sim
+import re, sys, epcaw_sim
 keys = {"robots.count": 256, "stock.products": 1000, "steps": 30}
 env, team = epcaw_sim.parallel_env(sys.argv[1], overrides=keys), epcaw_sim.make_team("epcaw")
 env.reset(seed=0)
 while env.agents:
     env.step(env.actions_from(team))
-print(len(env.truth()), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+# Not ru_maxrss, which starts from the peak of the process that started this one.
+print(len(env.truth()), re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes on Linux only")
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the peak from /proc.")
 def test_256_robots_and_2000_items_fit_in_a_gigabyte(shared_data):
     def run(name):
         command = [sys.executable, "-c", RUN, os.fspath(shared_data / "maps" / name)]
