@@ -1,0 +1,48 @@
+"""Files that a release stored open, whole, and mean what they meant."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from epcaw_sim import load_replay
+from tests.release.conftest import RELEASES
+from tests.release.model import addressed
+from tests.release.pin import PORT
+
+LOGS = [log for release in RELEASES for log in sorted(release.glob("files/logs/*"))]
+
+
+def test_its_scenario_map_team_memory_calibrator_policy_and_replies_give_what_they_gave(
+    release, among_its_files, command, optional_module, monkeypatch
+):
+    optional_module("openai")
+    monkeypatch.setattr("epcaw_sim.teams.llm.server._client", lambda *_: pytest.fail("not cached"))
+    with addressed(PORT):
+        for line, before in json.loads((release / "printed.json").read_text()).items():
+            done = command(*line.split(), "--json")
+            assert done.code == 0, done.err
+            assert not changes(before, json.loads(done.out)), line
+
+
+def changes(before, now):
+    """Of what the release printed, with room for another processor's rounding."""
+    if isinstance(before, dict):
+        return {key: found for key in before if (found := changes(before[key], now[key]))}
+    same = now == (pytest.approx(before, abs=1e-3) if isinstance(before, float) else before)
+    return None if same else (before, now)
+
+
+@pytest.mark.parametrize("log", LOGS, ids=lambda log: log.name.partition(".")[0])
+def test_a_seed_and_the_logged_decisions_give_the_same_world_at_every_step(command, log):
+    done = command("replay", log, "--verify")
+    assert done.code == 0, done.out
+    assert f"all {len(load_replay(log)) - 1} steps agree" in done.out
+
+
+def test_its_checkpoint_resumes(among_its_files, command, optional_module):
+    optional_module("sb3_contrib")
+    before = Path("policy.npz").read_bytes()
+    words = "train tiny --timesteps 20000 --set steps=40 --out policy.npz --resume"
+    assert command(*words.split()).code == 0
+    assert Path("policy.npz").read_bytes() != before
