@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from epcaw_sim.core.events import CouncilVoted
+from epcaw_sim.render.event_index import EventIndex
 from epcaw_sim.render.scene import Layer, Look, Scene
-from epcaw_sim.render.story import Story
 from epcaw_sim.replay.reader import read_log
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -23,16 +23,16 @@ COMMANDS = (
 
 def telling_step() -> int:
     """One at which a witness has just put the robot in view right, where the ledger is wrong."""
-    story = Story(read_log("logistics-epcaw").film)
+    event_index = EventIndex(read_log("logistics-epcaw").frame_store)
 
     def merit(event: CouncilVoted) -> tuple[bool, bool, int]:
-        scene = Scene(story, Look(), event.step)
+        scene = Scene(event_index, Look(), event.step)
         truth, ledger = scene.guess(Layer.TRUTH), scene.guess(Layer.LEDGER)
         sure = scene.chances(Layer.BELIEF, 0)[truth[0], scene.item] if truth else 0
         heard = event.vote.order == scene.row["order"] and bool(event.vote.witnesses)
         return truth != ledger and sure > 50, heard, event.step
 
-    return max(story.votes, key=merit).step
+    return max(event_index.votes, key=merit).step
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from epcaw_sim._registration import register_environments
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name's module is imported on first use, so that the command starts quickly.
 _HOMES = {
@@ -31,7 +31,7 @@ _HOMES = {
     "Plan": "core.plans",
     "Assumption": "core.plans",
     "Action": "core.robots",
-    "InputError": "core.errors",
+    "InputError": "errors",
 }
 
 __all__ = [
@@ -61,10 +61,10 @@ if TYPE_CHECKING:
     from epcaw_sim import calibration
     from epcaw_sim.core.choices import Choice
     from epcaw_sim.core.decision import BeliefModel, Decision
-    from epcaw_sim.core.errors import InputError
     from epcaw_sim.core.plans import Assumption, Plan
     from epcaw_sim.core.robots import Action
     from epcaw_sim.core.views import Briefing, Views
+    from epcaw_sim.errors import InputError
     from epcaw_sim.experiments.evaluate import evaluate
     from epcaw_sim.replay.load import load_replay
     from epcaw_sim.rl.factories import env, parallel_env, vector_env

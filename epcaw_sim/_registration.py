@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.files.shipped import shipped
 
 
 def register_environments() -> None:

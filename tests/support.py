@@ -3,8 +3,8 @@
 import numpy as np
 
 from epcaw_sim import Action, Decision, make_team
-from epcaw_sim.core.settings import apply_overrides
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.files.settings import apply_overrides
 from epcaw_sim.scenario.load import load_scenario, scenario_from_dict
 from epcaw_sim.teams.episode import play
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from epcaw_sim import InputError, make_team
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.files.shipped import shipped
 from epcaw_sim.replay.reader import read_log
 from epcaw_sim.scenario.inventory.account import account_of
 from epcaw_sim.scenario.load import load_with_reading, scenario_from_dict, scenario_to_dict

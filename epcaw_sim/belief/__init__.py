@@ -1,1 +1,1 @@
-"""Private. Belief models and the filter, which knows evidence and never the truth."""
+"""Belief models and the filter, which knows evidence and never the truth."""

@@ -3,10 +3,10 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import Array, Record
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import CERTAIN, STOCK, Reading
-from epcaw_sim.core.lanes import LANES, every, if_above, load, store
 from epcaw_sim.core.site import Site, distribution
+from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.jit.lanes import LANES, every, if_above, load, store
 
 _IMPOSSIBLE = 1e-30
 

@@ -18,9 +18,9 @@ from epcaw_sim.belief.filter import (
     weigh_tip,
 )
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import CERTAIN, Reading
 from epcaw_sim.core.site import Site, distribution, slot
+from epcaw_sim.jit.decorators import inline, inner
 
 
 class Memory(NamedTuple):

@@ -7,9 +7,9 @@ import numpy as np
 from epcaw_sim.belief.filter import condition, predict, start_from_ledger, weigh_scan
 from epcaw_sim.belief.memory import Memory, memory_at, remember, rethink, take_in_late, wipe
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import ABSENCE, MODEL, SIGHTING, Reading
 from epcaw_sim.core.site import Site, vector_size
+from epcaw_sim.jit.decorators import inline, inner
 
 
 class Minds(NamedTuple):

@@ -1,1 +1,1 @@
-"""Private. The epcaw command."""
+"""The epcaw command."""

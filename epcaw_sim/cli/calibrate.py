@@ -13,7 +13,7 @@ from epcaw_sim.cli.options import (
     start_episode,
     without_folders,
 )
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 
 _MOST_EPISODES = 10_000
 
@@ -30,7 +30,7 @@ def calibrate(
     from rich.console import Console
     from rich.progress import track
 
-    from epcaw_sim.core.files import check_writable
+    from epcaw_sim.files.writing import check_writable
     from epcaw_sim.teams.remedies.fitting import fit_calibrator
 
     if not 1 <= episodes <= _MOST_EPISODES:

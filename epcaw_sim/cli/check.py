@@ -8,8 +8,8 @@ import typer
 
 from epcaw_sim.cli.options import AsJson, Assignments, ScenarioName
 from epcaw_sim.cli.output import print_rows
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import check_writable, replacing
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.writing import check_writable, replacing
 
 if TYPE_CHECKING:
     from epcaw_sim.scenario.scenario import Scenario
@@ -38,7 +38,7 @@ def check(
 ) -> None:
     """Validate a scenario or map, and say what it holds and how its inventory was read."""
     from epcaw_sim.cli.check_output import print_account, print_floor
-    from epcaw_sim.core.settings import parse_assignments
+    from epcaw_sim.files.settings import parse_assignments
     from epcaw_sim.scenario.inventory.account import account_of
     from epcaw_sim.scenario.load import load_with_reading
 

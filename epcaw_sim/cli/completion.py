@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 from typer.models import ParameterInfo
 
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.files.shipped import shipped
 
 
 def _names_in(folder: Path) -> list[str]:
@@ -30,7 +30,7 @@ def _samples(incomplete: str) -> list[str]:
 
 
 def _keys(incomplete: str) -> list[str]:
-    from epcaw_sim.core.problems import keys_of
+    from epcaw_sim.files.problems import keys_of
     from epcaw_sim.scenario.schema import Settings
 
     return list(keys_of(Settings))

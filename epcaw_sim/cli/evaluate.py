@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from epcaw_sim.cli.options import Assignments
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from epcaw_sim.experiments.conduct import Evaluation
+    from epcaw_sim.experiments.experiment import Evaluation
 
 
 class KeptLogs(StrEnum):
@@ -59,7 +59,7 @@ def evaluate(
 ) -> None:
     """Compare teams on the same seeds, and write a report."""
     import epcaw_sim
-    from epcaw_sim.core.settings import parse_assignments
+    from epcaw_sim.files.settings import parse_assignments
 
     run = partial(
         epcaw_sim.evaluate,
@@ -98,7 +98,7 @@ def carry_out(run: "Callable[[], Evaluation]") -> None:
 
 def _parse_varied(texts: list[str]) -> dict[str, list[Any]]:
     """The values are a TOML array's, so they may be lists; bare words are split at commas."""
-    from epcaw_sim.core.settings import parse_assignments
+    from epcaw_sim.files.settings import parse_assignments
 
     def parse(value: str) -> Any:
         return parse_assignments([f"value={value}"])["value"]

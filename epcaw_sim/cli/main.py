@@ -16,7 +16,8 @@ from epcaw_sim.cli.run import run
 from epcaw_sim.cli.study import study
 from epcaw_sim.cli.train import train
 from epcaw_sim.cli.watch import tour, watch
-from epcaw_sim.core.errors import InputError, InputWarning
+from epcaw_sim.errors import InputError, InputWarning, WriteError
+from epcaw_sim.files.writing import guarding_inputs
 
 app = typer.Typer(
     help="A warehouse whose records go stale: do agents know what they don't know?",
@@ -49,10 +50,14 @@ def main() -> None:
 
     warnings.showwarning = show
     try:
-        app(prog_name="epcaw")
+        with guarding_inputs():
+            app(prog_name="epcaw")
     except InputError as error:
         print(f"epcaw: {error}", file=sys.stderr)
         sys.exit(2)
+    except WriteError as error:
+        print(f"epcaw: {error}", file=sys.stderr)
+        sys.exit(1)
     except MemoryError:
         print("epcaw: Out of memory. Use fewer robots, items, zones or jobs.", file=sys.stderr)
         sys.exit(1)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
@@ -47,7 +47,7 @@ def start_episode(
     scenario: str, team: str, seed: int, assignments: list[str] | None
 ) -> "tuple[Simulation, Team]":
     """Check every argument, and only then reset, which may have to compile."""
-    from epcaw_sim.core.settings import parse_assignments, split_overrides
+    from epcaw_sim.files.settings import parse_assignments, split_overrides
     from epcaw_sim.scenario.load import load_scenario
 
     for_scenario, for_team = split_overrides(parse_assignments(assignments or ()))

@@ -46,7 +46,7 @@ def _show(logs: "list[Log]", save: SaveFile, step: int | None) -> None:
     from epcaw_sim.render.viewer import Viewer
     from epcaw_sim.render.window import Window
 
-    viewer = Viewer([log.film for log in logs])
+    viewer = Viewer([log.frame_store for log in logs])
     check_step(step, viewer.last)
     check_showing(save)
     if save is not None:
@@ -63,12 +63,12 @@ def _show(logs: "list[Log]", save: SaveFile, step: int | None) -> None:
 def _verified(log: "Log", as_json: bool) -> bool:
     from epcaw_sim.replay.verify import first_difference
 
-    difference, film = first_difference(log), log.film
+    difference, frame_store = first_difference(log), log.frame_store
     if difference is not None:
         verdict = f"step {difference.step} differs: {difference.what}."
     elif log.summary.get("belief_source") == "stated":
-        verdict = f"all {len(film) - 1} steps agree. Stated beliefs were not scored again."
+        verdict = f"all {len(frame_store) - 1} steps agree. Stated beliefs were not scored again."
     else:
-        verdict = f"all {len(film) - 1} steps agree."
-    print(f"{film.source}: {verdict}", file=sys.stderr if as_json else sys.stdout)
+        verdict = f"all {len(frame_store) - 1} steps agree."
+    print(f"{frame_store.source}: {verdict}", file=sys.stderr if as_json else sys.stdout)
     return difference is None

@@ -10,7 +10,7 @@ from epcaw_sim.cli.options import (
     start_episode,
 )
 from epcaw_sim.cli.output import print_summary
-from epcaw_sim.core.files import check_writable
+from epcaw_sim.files.writing import check_writable
 
 
 def run(

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from epcaw_sim.cli.options import ScenarioName, without_folders
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.extras import require_extra
+from epcaw_sim.errors import InputError
+from epcaw_sim.extras import require_extra
 
 if TYPE_CHECKING:
     from epcaw_sim.rl.training.course import Course
@@ -39,9 +39,9 @@ def train(
     ] = None,
 ) -> None:
     """Train one policy for all robots with MaskablePPO. Ctrl-C keeps the policy so far."""
-    from epcaw_sim.core.settings import parse_assignments
     from epcaw_sim.engine.batch import MAX_SEED
     from epcaw_sim.engine.checks import check_index
+    from epcaw_sim.files.settings import parse_assignments
     from epcaw_sim.rl.training.files import checked_files
     from epcaw_sim.rl.training.regimes import for_training
     from epcaw_sim.scenario.load import load_scenario

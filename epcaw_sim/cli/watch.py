@@ -21,8 +21,8 @@ from epcaw_sim.cli.options import (
     start_episode,
 )
 from epcaw_sim.cli.output import print_summary
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import check_writable
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.writing import check_writable
 
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
@@ -49,7 +49,7 @@ def watch(
     from epcaw_sim.render.viewer import Viewer
     from epcaw_sim.render.window import Window
     from epcaw_sim.replay.live import go_live
-    from epcaw_sim.teams.protocol import name_of
+    from epcaw_sim.teams.description import name_of
 
     if play and (save is not None or step is not None):
         raise InputError("--play takes no --save or --step. Use --log, and then replay that.")
@@ -67,10 +67,10 @@ def watch(
             else:
                 _show_live(window, simulation, players, log, step)
     else:
-        film, frames = go_live(simulation, players, log)
+        frame_store, frames = go_live(simulation, players, log)
         for frame in frames:
-            film.add_frame(frame)
-        export.save(Viewer([film]), save, step)
+            frame_store.add_frame(frame)
+        export.save(Viewer([frame_store]), save, step)
     if simulation.done:
         print_summary(simulation.summary(name_of(players)), as_json=False)
 
@@ -122,13 +122,13 @@ def _show_live(
     from epcaw_sim.render.viewer import Viewer
     from epcaw_sim.replay.live import go_live
 
-    film, frames = go_live(simulation, team, log)
-    viewer = Viewer([film])
+    frame_store, frames = go_live(simulation, team, log)
+    viewer = Viewer([frame_store])
     if step is not None:
         for _ in range(step):
-            film.add_frame(next(frames))
+            frame_store.add_frame(next(frames))
         viewer.seek(step)
-    with closing(Feed(film, frames)) as feed:
+    with closing(Feed(frame_store, frames)) as feed:
         window.run(Controls(viewer), lambda: feed.supply(viewer.step))
 
 
@@ -139,9 +139,9 @@ def _drive(window: "Window", simulation: "Simulation", team: "Team", log: Path |
     from epcaw_sim.replay.live import go_live
 
     driven = DrivenTeam(team)
-    film, frames = go_live(simulation, driven, log)
+    frame_store, frames = go_live(simulation, driven, log)
     with closing(frames):
-        controls = Controls(Viewer([film]))
+        controls = Controls(Viewer([frame_store]))
         take_the_wheel(controls, driven, frames)
         window.run(controls)
     return driven

@@ -1,1 +1,1 @@
-"""Private. The types and small tools that several layers share."""
+"""The types that several layers share."""

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from epcaw_sim.core.arrays import fields
-from epcaw_sim.core.errors import InputError, did_you_mean
+from epcaw_sim.errors import InputError, did_you_mean
 
 
 class Kind(IntEnum):

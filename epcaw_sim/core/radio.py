@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.messages import (
     EVERYONE,
     EVIDENCE_FIELDS,
@@ -18,6 +17,7 @@ from epcaw_sim.core.messages import (
     evidence_choices,
 )
 from epcaw_sim.core.site import Site
+from epcaw_sim.errors import InputError
 
 _MAX_WIDTH = 31
 

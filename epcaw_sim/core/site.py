@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inline, selector
 from epcaw_sim.core.facts import GENUINE, MAX_VALUES, SKILL, WEIGHT
+from epcaw_sim.jit.decorators import inline, selector
 
 RULES = fields(
     steps="i8",

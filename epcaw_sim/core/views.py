@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record
 from epcaw_sim.core.facts import kind_named
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.robots import ROBOT
 from epcaw_sim.core.site import Site, block, facts_of
@@ -29,19 +29,6 @@ class Briefing:
     outsiders: tuple[int, ...]  # robots that are not the team's: their actions are ignored
     _site: Site
     _model: Record  # MODEL that every robot starts with
-
-
-class Knowledge(NamedTuple):
-    """The arrays behind Views, read-only, as compiled code takes them."""
-
-    robots: Array  # (robots,) ROBOT
-    plans: Array  # (robots,) PLAN
-    ledger: Array  # (facts,) RECORD
-    masks: Array  # (robots, actions)
-    beliefs: Array  # (robots, vector)
-    models: Array  # (robots,) MODEL
-    sightings: Array  # (robots, facts) SIGHTING
-    absences: Array  # (robots, vector) ABSENCE
 
 
 @dataclass(frozen=True, eq=False)

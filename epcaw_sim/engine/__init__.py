@@ -1,1 +1,1 @@
-"""Private. The batched step: a Decision in; Views, observations and a Frame out."""
+"""The batched step: a Decision in; Views, observations and a Frame out."""

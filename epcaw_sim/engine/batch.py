@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from epcaw_sim import __version__
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.choices import Choice, RadioAction
-from epcaw_sim.core.compiled import bound
 from epcaw_sim.core.facts import kind_named
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.core.site import block, facts_of
@@ -18,6 +18,7 @@ from epcaw_sim.engine.observation import observe
 from epcaw_sim.engine.pilot import Pilot, make_offers, new_pilots, observe_offers, take_choices
 from epcaw_sim.engine.state import new_state
 from epcaw_sim.engine.step import reset, step
+from epcaw_sim.jit.decorators import bound
 from epcaw_sim.scenario.models import assumed_model
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_laws, build_site
@@ -165,6 +166,7 @@ class Batch:
             **summary.plan_figures(totals),
             **summary.false_belief_figures(totals),
             **summary.claim_figures(totals),
+            "version": __version__,
         }
 
     def _run(self, compiled: Any, *arguments: Any) -> None:

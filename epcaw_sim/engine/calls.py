@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from epcaw_sim.core.decision import Call, CallStatus
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.site import Site
 from epcaw_sim.engine.checks import check_index
+from epcaw_sim.errors import InputError
 
 
 def check_calls(site: Site, robots: int, calls: Sequence[Call]) -> None:

@@ -8,11 +8,11 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.decision import BeliefModel
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.facts import MAX_ROBOTS, kind_named
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS, Plan
 from epcaw_sim.core.site import Site, block
+from epcaw_sim.errors import InputError
 
 _WHOLE = {int, np.int64, np.int32}
 

@@ -3,9 +3,9 @@
 from epcaw_sim.belief.memory import memory_at, take_in_late
 from epcaw_sim.belief.minds import Minds, hear, ignores
 from epcaw_sim.core.arrays import Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
 from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.posterior import note_unheard
 from epcaw_sim.tracking.state import Tracker, explained
 from epcaw_sim.world.radio import Air, is_lost

@@ -7,14 +7,14 @@ import numpy as np
 from epcaw_sim.belief.minds import minds_at
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.choices import RadioAction
-from epcaw_sim.core.compiled import inner, kernel, selector
 from epcaw_sim.core.facts import EVIDENCE, LIGHT, SKILL, Reading
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC, MAX_FIELDS, MESSAGE
 from epcaw_sim.core.robots import ACTIONS, Action
 from epcaw_sim.core.site import Laws, Site, items_of, slot, weight_fact
-from epcaw_sim.core.views import Knowledge
 from epcaw_sim.engine.delivery import deliver_messages
 from epcaw_sim.engine.state import State
+from epcaw_sim.jit.decorators import inner, kernel, selector
 from epcaw_sim.planning.testimony import testify
 from epcaw_sim.planning.topics import Topic
 from epcaw_sim.tracking.state import tracker_at

@@ -3,7 +3,6 @@
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inline, inner, kernel
 from epcaw_sim.core.facts import (
     BROKEN,
     CHARGER,
@@ -16,6 +15,7 @@ from epcaw_sim.core.facts import (
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
 from epcaw_sim.core.site import Site, items_of, slot, weight_fact
+from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.world.radio import Air, air_at
 from epcaw_sim.world.state import World, world_at
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.choices import Choice
-from epcaw_sim.core.compiled import inner, kernel, selector
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Laws, Site, apart, slot
-from epcaw_sim.core.views import Knowledge
 from epcaw_sim.engine.exchange import Exchange, add_claim, answer, ask, knowledge_at, may_ask
 from epcaw_sim.engine.state import State
+from epcaw_sim.jit.decorators import inner, kernel, selector
 from epcaw_sim.planning.candidates import (
     CANDIDATE,
     MOST_HANDOVERS,

@@ -7,14 +7,14 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array, read_only
 from epcaw_sim.core.decision import Decision, Vote
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.supervisor import Supervisor
 from epcaw_sim.core.verdicts import Verdict
-from epcaw_sim.core.views import Briefing, Knowledge, Views
+from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.batch import MAX_SEED, Batch
 from epcaw_sim.engine.calls import check_calls
 from epcaw_sim.engine.checks import (
@@ -27,6 +27,7 @@ from epcaw_sim.engine.checks import (
     stated_vectors,
 )
 from epcaw_sim.engine.step import transmit
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.tracking import summary

@@ -3,12 +3,12 @@
 from epcaw_sim.belief.memory import memory_at
 from epcaw_sim.belief.minds import Minds, age_minds, minds_at, rethink_all, start_minds, take_in
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.delivery import deliver_messages
 from epcaw_sim.engine.state import State
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.tracking.claims import note_claims, settle_claims
 from epcaw_sim.tracking.plans import close_plan, follow_plans, open_plan
 from epcaw_sim.tracking.posterior import (

@@ -1,1 +1,1 @@
-"""Private. Episodes, evaluation, studies, statistics and reports."""
+"""Episodes, evaluation, studies, statistics and reports."""

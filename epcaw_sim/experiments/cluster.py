@@ -13,7 +13,7 @@ from uuid import uuid4
 from distributed import Client, Future, KilledWorker
 from joblib import ParallelBackendBase
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.experiments.recipes import simulator_fingerprint
 
 _PATIENCE = 15  # seconds, for the scheduler to answer and again for a first worker to join

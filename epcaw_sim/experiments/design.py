@@ -11,17 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from epcaw_sim.core.errors import InputError, did_you_mean
-from epcaw_sim.core.settings import TEAM_PREFIX, Table, split_overrides
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.experiments.recipes import Entrant, Recipe, digest, recipe_for
+from epcaw_sim.files.settings import TEAM_PREFIX, Table, split_overrides
 from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
 from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.load import needs_model
 from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.protocol import name_of, require_fit, unaided, with_default_control
+from epcaw_sim.teams.protocol import require_fit, unaided, with_default_control
 from epcaw_sim.teams.settings import TeamSettings
 
 FIRST_SEED = 1000  # the shipped teams were tuned on lower ones

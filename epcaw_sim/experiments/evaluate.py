@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from epcaw_sim.experiments.conduct import Evaluation, Experiment, conduct
 from epcaw_sim.experiments.design import FIRST_SEED, Grid, source_text, toml_text, value_text
+from epcaw_sim.experiments.experiment import Evaluation, Experiment, conduct
 from epcaw_sim.experiments.recipes import Entrant
 from epcaw_sim.experiments.running import Logs
 from epcaw_sim.experiments.sections import evaluation_report

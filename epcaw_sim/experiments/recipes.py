@@ -15,26 +15,20 @@ from typing import Any
 import joblib
 
 import epcaw_sim
-from epcaw_sim.core.files import is_file
-from epcaw_sim.core.settings import Table, apply_overrides
 from epcaw_sim.engine.simulation import Access
+from epcaw_sim.files.reading import is_file
+from epcaw_sim.files.settings import Table, apply_overrides
+from epcaw_sim.teams.description import access_of, describe, name_of
 from epcaw_sim.teams.importing import is_reference
+from epcaw_sim.teams.llm.settings import UPKEEP
 from epcaw_sim.teams.llm.team import LanguageTeam
 from epcaw_sim.teams.load import make_team, users_team
 from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.policies import PolicyTeam
-from epcaw_sim.teams.protocol import Team, access_of, name_of, unaided
-from epcaw_sim.teams.random import RandomTeam
+from epcaw_sim.teams.protocol import Team, unaided
 from epcaw_sim.teams.remedies.team import RemediedTeam
 from epcaw_sim.teams.trained import TrainedTeam
 
 _NO_BEARING_ON_ROWS = ("cli", "experiments", "render", "replay", "rl", "_data")
-# A language team's keys that may change between two sittings of one evaluation.
-_UPKEEP: dict[str, Any] = {
-    **dict.fromkeys(("description", "prompts", "cache", "remedies"), True),
-    "server": {"timeout", "backoff", "concurrency"},
-}
-_PLANS_FROM = {"posterior": "the exact posterior", "truth": "the truth"}
 
 
 @dataclass(frozen=True)
@@ -103,17 +97,8 @@ def simulator_fingerprint() -> str:
 
 
 def _means(team: Team) -> Means:
-    navigator, plans_from = "its own, if any", "its robots' views"
-    if isinstance(team, LanguageTeam):
-        navigator, plans_from = "built-in", f"each robot's text view, by {team.language.model}"
-    elif isinstance(team, PlannerTeam):
-        navigator, plans_from = "built-in", "its robots' own beliefs"
-    elif isinstance(team, PolicyTeam | RandomTeam | TrainedTeam):
-        navigator, plans_from = "none", "each robot's observation"
-    if team.control == "plans":
-        navigator = "built-in"
-    access = access_of(team)
-    return Means(navigator, _PLANS_FROM.get(access, plans_from), access)
+    own = describe(team)
+    return Means(own.navigator, own.plans_from, access_of(team))
 
 
 def _outline(team: Team, source: str | Path, overrides: Table) -> Any:
@@ -122,7 +107,7 @@ def _outline(team: Team, source: str | Path, overrides: Table) -> Any:
         header = team.weights.header
         return [list(header.inputs), _state(dict(team.weights.stripped().arrays)), team.greedy]
     if isinstance(team, LanguageTeam):
-        return [team.language.model_dump(mode="json", exclude=_UPKEEP), team.prompts.texts]
+        return [team.language.model_dump(mode="json", exclude=UPKEEP), team.prompts.texts]
     if not isinstance(team, PlannerTeam):
         return [type(team).__name__, _file_digest(source), repr(apply_overrides({}, overrides))]
     settings = team.settings

@@ -9,13 +9,13 @@ from pathlib import Path
 import jinja2
 
 from epcaw_sim import __version__
-from epcaw_sim.core.files import replacing
 from epcaw_sim.experiments.charts import Chart
 from epcaw_sim.experiments.recipes import simulator_fingerprint
 from epcaw_sim.experiments.running import Failure
 from epcaw_sim.experiments.store import REPORT
 from epcaw_sim.experiments.tables import Table, write_csv
 from epcaw_sim.experiments.workers import Died, Workers
+from epcaw_sim.files.writing import replacing
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import Literal
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from epcaw_sim.core.files import replacing
 from epcaw_sim.experiments.design import Cell
 from epcaw_sim.experiments.recipes import digest
 from epcaw_sim.experiments.store import Store
 from epcaw_sim.experiments.work import Done, Meter, Raised, Work, compile_kernels, perform
 from epcaw_sim.experiments.workers import Died, Workers
+from epcaw_sim.files.writing import replacing
 from epcaw_sim.replay.reader import SUFFIX
 
 Logs = Literal["none", "worst", "all"]

@@ -7,10 +7,11 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError, reason_of
 from epcaw_sim.experiments.design import Cell
 from epcaw_sim.experiments.recipes import simulator_fingerprint
 from epcaw_sim.experiments.work import Episode
+from epcaw_sim.files.formats import check_version
 
 STORE, EPISODES, SUMMARY, REPORT = "results.sqlite", "episodes.csv", "summary.csv", "report.html"
 VERSION = 1
@@ -85,8 +86,9 @@ def open_store(folder: Path) -> Iterator[Store]:
         folder.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(path, timeout=1)
     except (OSError, sqlite3.Error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{folder}: can't be used as a folder for results ({reason}).") from None
+        raise InputError(
+            f"{folder}: can't be used as a folder for results ({reason_of(error)})."
+        ) from None
     with closing(database):
         _lock_and_check(database, path)
         yield Store(database)
@@ -107,8 +109,7 @@ def _lock_and_check(database: sqlite3.Connection, path: Path) -> None:
         raise InputError(f"{path}: can't be used ({error}).") from None
     if application != _APPLICATION or health != "ok":
         raise InputError(f"{path}: these are not epcaw-sim's results, or they are damaged.")
-    if version > VERSION:
-        raise InputError(f"{path}: these results are from a newer epcaw-sim. Upgrade to read them.")
+    check_version(path, "file of results", version, VERSION)
 
 
 def _describe(cell: Cell) -> dict[str, Any]:

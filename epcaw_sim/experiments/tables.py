@@ -9,8 +9,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from epcaw_sim.core.files import replacing
 from epcaw_sim.experiments.design import value_text
+from epcaw_sim.files.writing import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 

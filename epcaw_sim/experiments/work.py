@@ -14,10 +14,11 @@ from epcaw_sim.experiments.recipes import Recipe
 from epcaw_sim.replay.writer import run_logged
 from epcaw_sim.scenario.load import load_scenario, scenario_from_dict
 from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.llm.server import ServerError
 from epcaw_sim.teams.load import make_team
 from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.protocol import Team, consult, name_of, unaided
+from epcaw_sim.teams.protocol import Team, consult, unaided
 from epcaw_sim.teams.remedies.team import RemediedTeam
 
 

@@ -11,8 +11,8 @@ from joblib import Parallel, cpu_count, delayed
 from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import LokyBackend
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.extras import require_extra
+from epcaw_sim.errors import InputError
+from epcaw_sim.extras import require_extra
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -1,1 +1,1 @@
-"""Private. Plans, the planner, the navigator, and EPC-AW's stages."""
+"""Plans, the planner, the navigator, and EPC-AW's stages."""

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inline, inner, kernel
 from epcaw_sim.core.facts import AS_WRITTEN, CHARGER, GATE, LIGHT, OPEN, REAL, WORKING
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
 from epcaw_sim.core.site import Site, apart, genuine_fact, items_of, slot, weight_fact
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.planning.routes import (
     ALL_GATES,
     UNREACHABLE,

@@ -10,8 +10,8 @@ import numpy as np
 
 from epcaw_sim.belief.memory import Memory, rethink
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import AS_WRITTEN, LIGHT, MODEL, REAL
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS
 from epcaw_sim.core.site import (
     Site,
@@ -23,7 +23,7 @@ from epcaw_sim.core.site import (
     vector_size,
     weight_fact,
 )
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.routes import UNREACHABLE, Routes, believed_shut, field, new_routes
 from epcaw_sim.planning.scoring import on_time
 

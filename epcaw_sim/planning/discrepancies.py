@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import kernel
 from epcaw_sim.core.facts import Reading
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import kernel
 from epcaw_sim.planning.scoring import COMPILING, record_holds
 
 _STAYS = np.geomspace(400, 0.4, 19)  # trips

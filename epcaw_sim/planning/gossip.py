@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.compiled import kernel
 from epcaw_sim.core.facts import EVIDENCE, Reading
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import MAX_SENDS
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.core.views import Knowledge, Views
+from epcaw_sim.core.views import Views
+from epcaw_sim.jit.decorators import kernel
 from epcaw_sim.planning.scoring import COMPILING
 from epcaw_sim.planning.testimony import testify
 

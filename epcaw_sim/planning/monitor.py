@@ -3,11 +3,11 @@
 from enum import IntEnum
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import MAX_ITEMS_EACH
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS
 from epcaw_sim.core.site import Site, items_of, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.candidates import Desk
 from epcaw_sim.planning.scoring import COMPILING, REFUTED
 

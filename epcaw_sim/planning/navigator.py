@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.chance import Stream, uniform
-from epcaw_sim.core.compiled import inline, inner, kernel
 from epcaw_sim.core.facts import CHARGER, GATE, WORKING
-from epcaw_sim.core.reach import tag_in_reach
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.robots import FIRST_MOVE, INTERACT, SCAN, Action
 from epcaw_sim.core.site import Site, apart, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.planning.candidates import Desk
 from epcaw_sim.planning.monitor import WATCH, start_watch
 from epcaw_sim.planning.routes import ALL_GATES, UNREACHABLE, Routes, believed_shut, field, gate_bit
 from epcaw_sim.planning.scoring import COMPILING, PACE
 from epcaw_sim.planning.traffic import Traffic, new_traffic, settle
+from epcaw_sim.rules.chance import Stream, uniform
+from epcaw_sim.rules.picking import tag_in_reach
 
 _RESCAN = 0.5  # trips after which a robot scans a zone again in passing
 _SOONEST = 10  # steps, however short a trip is

@@ -14,9 +14,9 @@ from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.facts import Reading
 from epcaw_sim.core.messages import EVIDENCE_FIELDS
 from epcaw_sim.core.site import load_class
+from epcaw_sim.files.section import Section
 from epcaw_sim.planning.council import Floor, Sitting, Stage
 from epcaw_sim.planning.topics import Topic
-from epcaw_sim.scenario.section import Section
 
 _ANSWER_BITS = 5
 _CONSTANT, _RECORD, _ANSWER, _ROUND, _SHARED = range(5)  # features that all peers have; how many

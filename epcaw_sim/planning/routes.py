@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, fields
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import GATE, OPEN
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.site import Site, slot
+from epcaw_sim.jit.decorators import inline, inner
 
 UNREACHABLE = 65535
 ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import SKILL
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, distribution, skill_fact, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 
 COMPILING = "the planner"
 REFUTED = 0.1  # evidence that takes an assumption below this has refuted it

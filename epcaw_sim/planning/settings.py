@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NoReturn, Self
 from pydantic import Field, ValidationError, model_validator
 
 from epcaw_sim.core.messages import MAX_FIELDS
+from epcaw_sim.files.section import Section, Share
 from epcaw_sim.planning.network import SHAPES, Link, Network, wired
-from epcaw_sim.scenario.section import Section, Share
 
 MAX_CANDIDATES = MAX_FIELDS - 4  # the scores of one member go in one message
 

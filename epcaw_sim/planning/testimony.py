@@ -3,10 +3,10 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import CERTAIN, Reading
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.scoring import COMPILING
 
 

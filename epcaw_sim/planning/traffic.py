@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, fields
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.jit.decorators import inner
 
 # `cells` are the ones that it could be on after this step, its own among them, best first.
 MOVER = fields(

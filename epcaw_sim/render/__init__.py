@@ -1,1 +1,1 @@
-"""Private. Draws a Frame, whether it is live or from a log."""
+"""Draws a Frame, whether it is live or from a log."""

@@ -153,7 +153,7 @@ class Controls:
 
     def _zoom(self, factor: float, point: tuple[int, int]) -> None:
         if pane := self._pane_at(point):
-            self.viewer.viewport.zoom_at(pane.film.header, pane.map_room, point, factor)
+            self.viewer.viewport.zoom_at(pane.frame_store.header, pane.map_room, point, factor)
 
     def _pan(self, pane: Pane, dx: int, dy: int) -> None:
-        self.viewer.viewport.pan(pane.film.header, pane.map_room, dx, dy)
+        self.viewer.viewport.pan(pane.frame_store.header, pane.map_room, dx, dy)

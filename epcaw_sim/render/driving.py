@@ -8,13 +8,14 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.frame import Frame
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.checks import checked_actions
+from epcaw_sim.errors import InputError
 from epcaw_sim.render.controls import Binding, Controls
-from epcaw_sim.teams.protocol import Team, access_of, name_of
+from epcaw_sim.teams.description import access_of, name_of
+from epcaw_sim.teams.protocol import Team
 
 _KEYS = (
     ("Arrows", "move", {"up": "NORTH", "right": "EAST", "down": "SOUTH", "left": "WEST"}),
@@ -56,9 +57,9 @@ class DrivenTeam:
 def take_the_wheel(controls: Controls, team: DrivenTeam, frames: Iterator[Frame]) -> None:
     """From here on, the world takes one step for each key."""
     viewer = controls.viewer
-    film = viewer.panes[0].film
-    while team.robot is None and len(film) <= viewer.steps:
-        film.add_frame(next(frames))
+    frame_store = viewer.panes[0].frame_store
+    while team.robot is None and len(frame_store) <= viewer.steps:
+        frame_store.add_frame(next(frames))
 
     def show_present() -> None:
         over = viewer.last == viewer.steps
@@ -70,7 +71,7 @@ def take_the_wheel(controls: Controls, team: DrivenTeam, frames: Iterator[Frame]
 
     def act(action: Action) -> None:
         team.action = action
-        film.add_frame(next(frames))
+        frame_store.add_frame(next(frames))
         show_present()
 
     viewer.subtitle = f"You drive robot {team.robot}: arrows move, S scans, Enter acts, Space waits"

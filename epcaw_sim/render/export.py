@@ -8,9 +8,9 @@ from PIL import Image
 from rich.console import Console
 from rich.progress import track
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.extras import require_extra
-from epcaw_sim.core.files import check_writable, replacing
+from epcaw_sim.errors import InputError
+from epcaw_sim.extras import require_extra
+from epcaw_sim.files.writing import check_writable, replacing
 from epcaw_sim.render.gif import write_gif
 from epcaw_sim.render.screen import SIZE
 from epcaw_sim.render.viewer import Viewer

@@ -6,7 +6,7 @@ from queue import Empty, Full, Queue
 from threading import Thread
 
 from epcaw_sim.core.frame import Frame
-from epcaw_sim.replay.film import Film
+from epcaw_sim.replay.frame_store import FrameStore
 
 _AHEAD = 200  # steps past the one on the screen, so that the timeline shows what is coming
 _AT_ONCE = 8  # frames taken in between two pictures
@@ -14,8 +14,8 @@ _PATIENCE = 2.0  # seconds that closing waits for a step to end
 
 
 class Feed:
-    def __init__(self, film: Film, frames: Generator[Frame, None, None]) -> None:
-        self._film, self._stopping = film, False
+    def __init__(self, frame_store: FrameStore, frames: Generator[Frame, None, None]) -> None:
+        self._frame_store, self._stopping = frame_store, False
         self._made: Queue[Frame | Exception] = Queue(_AT_ONCE)
         self._thread = Thread(target=self._work, args=(frames,), daemon=True)
         self._thread.start()
@@ -23,11 +23,11 @@ class Feed:
     def supply(self, step: int) -> None:
         """Add the frames that are ready, and raise whatever the team raised."""
         with suppress(Empty):
-            for _ in range(min(_AT_ONCE, step + _AHEAD - len(self._film))):
+            for _ in range(min(_AT_ONCE, step + _AHEAD - len(self._frame_store))):
                 made = self._made.get_nowait()
                 if isinstance(made, Exception):
                     raise made
-                self._film.add_frame(made)
+                self._frame_store.add_frame(made)
 
     def close(self) -> None:
         self._stopping = True

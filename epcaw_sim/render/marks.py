@@ -10,8 +10,8 @@ from pygame import Rect
 from epcaw_sim.core.events import Event
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import Canvas
+from epcaw_sim.render.event_index import back_from, latest
 from epcaw_sim.render.scene import Scene
-from epcaw_sim.render.story import back_from, latest
 
 E = TypeVar("E", bound=Event)
 
@@ -20,7 +20,7 @@ _LINGER = 6  # steps for which a mark stays
 
 def draw_handovers(canvas: Canvas, scene: Scene, robots: list[Rect]) -> None:
     """An arrow from the robot that gave an order to the one that took it."""
-    for event in _recent(scene.story.handovers, scene.step):
+    for event in _recent(scene.event_index.handovers, scene.step):
         giver, taker = robots[event.plan.planner], robots[event.plan.robot]
         way = pygame.Vector2(taker.center) - giver.center
         if way.length() > taker.width:
@@ -32,11 +32,14 @@ def draw_handovers(canvas: Canvas, scene: Scene, robots: list[Rect]) -> None:
 
 
 def draw_badges(canvas: Canvas, scene: Scene, robots: list[Rect]) -> None:
-    story = scene.story
-    for event in _recent(story.refusals, scene.step):
+    event_index = scene.event_index
+    for event in _recent(event_index.refusals, scene.step):
         _badge(canvas, robots[event.robot], "refusal", theme.BAD)
-    for robot, questions in story.questions.items():
-        asked, answered = latest(questions, scene.step), latest(story.answers[robot], scene.step)
+    for robot, questions in event_index.questions.items():
+        asked, answered = (
+            latest(questions, scene.step),
+            latest(event_index.answers[robot], scene.step),
+        )
         if asked is not None and (answered is None or answered.step < asked.step):
             _badge(canvas, robots[robot], "question", theme.POSTERIOR)
 

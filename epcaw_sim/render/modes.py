@@ -9,12 +9,12 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.render.controls import Controls
+from epcaw_sim.render.event_index import EventIndex
 from epcaw_sim.render.export import picture
-from epcaw_sim.render.story import Story
 from epcaw_sim.render.text import as_text
 from epcaw_sim.render.viewer import Viewer
 from epcaw_sim.render.window import Window, require_display
-from epcaw_sim.replay.live import start_film
+from epcaw_sim.replay.live import start_frames
 
 _PAUSED_FPS = 30
 
@@ -25,7 +25,7 @@ class Renderer:
     def __init__(self, mode: str) -> None:
         self._mode, self._dismissed = mode, False
         self._viewer: Viewer | None = None
-        self._story: Story | None = None
+        self._event_index: EventIndex | None = None
         self._window: Window | None = None
         self._controls: Controls | None = None
 
@@ -34,26 +34,26 @@ class Renderer:
         return {**vars(self), "_viewer": None, "_window": None, "_controls": None}
 
     def start(self, simulation: Simulation) -> None:
-        self._film, self._camera = start_film(simulation, "policy")
-        self._viewer = self._story = self._controls = None
+        self._frame_store, self._camera = start_frames(simulation, "policy")
+        self._viewer = self._event_index = self._controls = None
         if self._mode == "human":
             self.render()
 
     def note(self, decision: Decision, team: str) -> None:
-        if team != self._film.header.team:
-            self._film.header = replace(self._film.header, team=team)
+        if team != self._frame_store.header.team:
+            self._frame_store.header = replace(self._frame_store.header, team=team)
             self._viewer = self._controls = None
-        self._film.add_frame(self._camera.frame(decision))
+        self._frame_store.add_frame(self._camera.frame(decision))
         if self._mode == "human":
             self.render()
 
     def render(self) -> Array | str | None:
-        step = len(self._film) - 1
+        step = len(self._frame_store) - 1
         if self._mode == "ansi":
-            self._story = self._story or Story(self._film)
-            self._story.catch_up()
-            return as_text(self._story, step)
-        self._viewer = self._viewer or Viewer([self._film])
+            self._event_index = self._event_index or EventIndex(self._frame_store)
+            self._event_index.catch_up()
+            return as_text(self._event_index, step)
+        self._viewer = self._viewer or Viewer([self._frame_store])
         if self._mode == "rgb_array":
             return np.array(picture(self._viewer, step))
         if not self._dismissed:

@@ -14,18 +14,27 @@ _READING, _MOMENT = 5.0, 3.0  # seconds
 
 
 def opening() -> Viewer:
-    films = [read_log(name).film for name in _SAMPLES]
-    viewer = Viewer(films, list(_SAMPLES.values()))
-    scene, places = viewer.scene, films[0].header.kinds[0].values
+    frame_stores = [read_log(name).frame_store for name in _SAMPLES]
+    viewer = Viewer(frame_stores, list(_SAMPLES.values()))
+    scene, places = viewer.scene, frame_stores[0].header.kinds[0].values
     name, fact = scene.header.items[scene.item], scene.frame.facts[scene.item]
-    robots = (Scene(scene.story, Look(robot=robot), 0) for robot in range(scene.header.robots))
+    robots = (
+        Scene(scene.event_index, Look(robot=robot), 0) for robot in range(scene.header.robots)
+    )
     witness = np.argmax([own.chances(Layer.BELIEF, 0)[fact["truth"], scene.item] for own in robots])
     viewer.title = f"The ledger says that {name} is in {places[fact['record']]}. It is wrong."
     viewer.subtitle = f"Only robot {witness} has seen it, in {places[fact['truth']]}."
-    stories = [pane.story for pane in viewer.panes]
-    moments = [event.step for story in stories for event in story.votes + story.failures[:1]]
+    stories = [pane.event_index for pane in viewer.panes]
+    moments = [
+        event.step
+        for event_index in stories
+        for event in event_index.votes + event_index.failures[:1]
+    ]
     moments += [
-        event.step for story in stories for ends in story.closings.values() for event in ends
+        event.step
+        for event_index in stories
+        for ends in event_index.closings.values()
+        for event in ends
     ]
     viewer.holds = {**dict.fromkeys(moments, _MOMENT), 0: _READING, viewer.steps: _READING}
     return viewer

@@ -9,7 +9,7 @@ import numpy as np
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.events import Event
 from epcaw_sim.render import theme
-from epcaw_sim.render.story import Story, latest
+from epcaw_sim.render.event_index import EventIndex, latest
 
 LEAD = 15  # percent: a likeliest place with less is no better than a guess
 
@@ -48,14 +48,14 @@ class Look:
 class Scene:
     """`position` is a step, with a fraction while robots glide to the next."""
 
-    def __init__(self, story: Story, look: Look, position: float) -> None:
-        film, last = story.film, len(story.film) - 1
-        self.story, self.look, self.header = story, look, film.header
+    def __init__(self, event_index: EventIndex, look: Look, position: float) -> None:
+        frame_store, last = event_index.frame_store, len(event_index.frame_store) - 1
+        self.event_index, self.look, self.header = event_index, look, frame_store.header
         self.step = min(int(position), last)
-        self.frame = film.frame(self.step)
+        self.frame = frame_store.frame(self.step)
         self.glide = position - self.step if self.step < last else 0.0
-        self.next_cells = film.frame(self.step + (self.glide > 0)).robots["cell"]
-        chosen = story.spotlight(self.step) if look.robot is None else look.robot
+        self.next_cells = frame_store.frame(self.step + (self.glide > 0)).robots["cell"]
+        chosen = event_index.spotlight(self.step) if look.robot is None else look.robot
         self.robot = min(chosen, self.header.robots - 1)
         self.row = self.frame.robots[self.robot]
 
@@ -69,7 +69,7 @@ class Scene:
             items, records = self.header.items_of(self.row["product"]), self.frame.facts["record"]
             sure = self.chances(Layer.BELIEF, 0)[:-1].max(axis=0)
             return max(items, key=lambda item: (records[item] != NONE, sure[item]))
-        last = latest(self.story.plans[self.robot], self.step)
+        last = latest(self.event_index.plans[self.robot], self.step)
         return 0 if last is None else last.plan.item
 
     @property

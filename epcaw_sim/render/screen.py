@@ -8,6 +8,7 @@ from pygame import Rect
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, HEADING, SMALL, STRONG, Canvas, columns, cut
+from epcaw_sim.render.event_index import EventIndex, latest
 from epcaw_sim.render.panels import accounts, calls
 from epcaw_sim.render.panels.cause import draw_cause, last_failure
 from epcaw_sim.render.panels.charts import draw_charts
@@ -17,10 +18,9 @@ from epcaw_sim.render.panels.journal import draw_journal
 from epcaw_sim.render.panels.mind import draw_mind
 from epcaw_sim.render.scene import Look, Scene
 from epcaw_sim.render.sentences import sentence
-from epcaw_sim.render.story import Story, latest
 from epcaw_sim.render.viewport import Viewport
 from epcaw_sim.render.warehouse import Warehouse
-from epcaw_sim.replay.film import Film
+from epcaw_sim.replay.frame_store import FrameStore
 
 SIZE = (1280, 800)
 SMALLEST = (1024, 680)  # a smaller window gets this picture, scaled down
@@ -31,12 +31,15 @@ GAP = 8
 class Pane:
     """One episode's part of the screen."""
 
-    film: Film
+    frame_store: FrameStore
     caption: str = ""
     map_room: Rect = field(default_factory=lambda: Rect(0, 0, 1, 1))
 
     def __post_init__(self) -> None:
-        self.story, self.warehouse = Story(self.film), Warehouse(self.film.header)
+        self.event_index, self.warehouse = (
+            EventIndex(self.frame_store),
+            Warehouse(self.frame_store.header),
+        )
 
 
 def draw_panes(
@@ -47,7 +50,7 @@ def draw_panes(
     position: float,
     room: Rect,
 ) -> None:
-    scenes = [Scene(pane.story, look, position) for pane in panes]
+    scenes = [Scene(pane.event_index, look, position) for pane in panes]
     draw_legend(canvas, scenes[0], room)
     if len(panes) == 1:
         _draw_beside(canvas, scenes[0], cut(room, "right", 372 if room.w > 1150 else 340, GAP))
@@ -55,7 +58,7 @@ def draw_panes(
         if not look.blind:
             draw_cause(canvas, scenes[0], cut(below, "right", 284, GAP))
         draw_journal(canvas, scenes[0], below)
-        if panes[0].story.calls:
+        if panes[0].event_index.calls:
             calls.draw_last_call(canvas, scenes[0], cut(room, "bottom", calls.HEIGHT, GAP))
         _draw_map(canvas, panes[0], scenes[0], viewport, room, brief=False)
         return
@@ -81,7 +84,7 @@ def _draw_map(
     score = f"orders on time: {tally['on_time']} of {tally['orders']}"
     score += f" · {tally['bits']:,} bits sent" * (row.width > 560)
     cut(row, "right", canvas.text(score, row, SMALL, theme.DIM, "midright").width, gap=10)
-    closed = latest(scene.story.closings[scene.robot], scene.step)
+    closed = latest(scene.event_index.closings[scene.robot], scene.step)
     said = closed and sentence(scene.header, closed)
     if said and scene.row["order"] == NONE and scene.look.item is None:
         canvas.icon(said.icon, cut(row, "left", 13, gap=6).center, 13, said.colour)

@@ -2,10 +2,10 @@
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.render.event_index import EventIndex
 from epcaw_sim.render.panels.mind import task
 from epcaw_sim.render.scene import Layer, Look, Scene
 from epcaw_sim.render.sentences import printable, sentence
-from epcaw_sim.render.story import Story
 
 _TERRAIN = {
     Terrain.FLOOR: ".",
@@ -19,8 +19,11 @@ _FAULTS = {"shut": "X", "broken": "!"}
 _ROBOTS = "0123456789abcdefghijklmnopqrstuvwxyz"  # and @ for any more
 
 
-def as_text(story: Story, step: int) -> str:
-    scenes = [Scene(story, Look(robot=robot), step) for robot in range(story.film.header.robots)]
+def as_text(event_index: EventIndex, step: int) -> str:
+    scenes = [
+        Scene(event_index, Look(robot=robot), step)
+        for robot in range(event_index.frame_store.header.robots)
+    ]
     header, frame = scenes[0].header, scenes[0].frame
     cells = [_TERRAIN[Terrain(terrain)] for terrain in header.terrain]
     for index, kind in enumerate(header.kinds):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pygame
 from pygame import Rect
 
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.events import DeadlineMissed, PlanEnded
+from epcaw_sim.errors import InputError
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, HEADING, SMALL, Canvas, cut
 from epcaw_sim.render.panels.calls import draw_transcript, shown_call, visible_calls
@@ -14,26 +14,28 @@ from epcaw_sim.render.panels.timeline import draw_timeline
 from epcaw_sim.render.scene import Layer, Look, Scene
 from epcaw_sim.render.screen import GAP, Pane, draw_panes
 from epcaw_sim.render.viewport import Viewport
-from epcaw_sim.replay.film import Film
+from epcaw_sim.replay.frame_store import FrameStore
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # steps a second
 _SHORT = 100  # steps: an episode so short starts slowly
 
 
 class Viewer:
-    def __init__(self, films: Sequence[Film], captions: Sequence[str] = ("", "")) -> None:
-        first = films[0].header
-        for other in (film.header for film in films[1:]):
+    def __init__(
+        self, frame_stores: Sequence[FrameStore], captions: Sequence[str] = ("", "")
+    ) -> None:
+        first = frame_stores[0].header
+        for other in (frame_store.header for frame_store in frame_stores[1:]):
             if (other.seed, other.terrain) != (first.seed, first.terrain):
                 raise InputError(
                     "Logs play side by side only if they share a map and a seed. These are of "
                     f"{first.scenario}, seed {first.seed}, and {other.scenario}, seed {other.seed}."
                 )
-        self.panes = [Pane(*pair) for pair in zip(films, captions, strict=False)]
+        self.panes = [Pane(*pair) for pair in zip(frame_stores, captions, strict=False)]
         self.look, self.viewport = Look(), Viewport()
         self.position, self.paused = 0.0, False
         self.speed = 4 if first.steps <= _SHORT else 8
-        teams = " and ".join(film.header.team for film in films)
+        teams = " and ".join(frame_store.header.team for frame_store in frame_stores)
         self.title, self.subtitle = f"{teams} on {first.scenario}", f"seed {first.seed}"
         self.hint = ""  # what a window says of its keys; a saved picture has none
         self.timeline = Rect(0, 0, 1, 1)
@@ -48,11 +50,11 @@ class Viewer:
     @property
     def last(self) -> int:
         """The last step that there is a frame of."""
-        return max(len(pane.film) for pane in self.panes) - 1
+        return max(len(pane.frame_store) for pane in self.panes) - 1
 
     @property
     def steps(self) -> int:
-        return max(pane.film.header.steps for pane in self.panes)
+        return max(pane.frame_store.header.steps for pane in self.panes)
 
     @property
     def finished(self) -> bool:
@@ -61,13 +63,13 @@ class Viewer:
 
     @property
     def scene(self) -> Scene:
-        return Scene(self.panes[0].story, self.look, self.step)
+        return Scene(self.panes[0].event_index, self.look, self.step)
 
     def draw(self, surface: pygame.Surface) -> Canvas:
         canvas = Canvas(surface)
         surface.fill(theme.BACKGROUND)
         for pane in self.panes:
-            pane.story.catch_up()
+            pane.event_index.catch_up()
         room = surface.get_rect().inflate(-24, -12)
         row = cut(room, "top", 28, gap=6)
         cut(row, "right", canvas.text(self.hint, row, SMALL, theme.DIM, "midright").w, gap=16)
@@ -126,7 +128,9 @@ class Viewer:
 
     def next_failure(self, by: int) -> None:
         """Go to the next failure, or the one before, and look through that robot's eyes."""
-        failures = sorted((e for p in self.panes for e in p.story.failures), key=lambda e: e.step)
+        failures = sorted(
+            (e for p in self.panes for e in p.event_index.failures), key=lambda e: e.step
+        )
         failures = failures[::by]
         current = next((i for i, e in enumerate(failures) if e is self.look.failure), None)
         if current is not None and self.step in _moments(failures[current]):
@@ -153,7 +157,7 @@ class Viewer:
 
     def toggle_transcript(self) -> None:
         """Of two episodes side by side that both have calls, each comes in turn."""
-        speakers = [index for index, pane in enumerate(self.panes) if pane.story.calls]
+        speakers = [index for index, pane in enumerate(self.panes) if pane.event_index.calls]
         later = [index for index in speakers if index > self._speaker or not self.look.transcript]
         self.look.transcript, self.look.call, self.look.scroll = bool(later), None, 0
         self._speaker = min(later, default=0)
@@ -175,7 +179,7 @@ class Viewer:
         self.look.scroll = max(0, self.look.scroll + lines)
 
     def _calling_scene(self) -> Scene:
-        return Scene(self.panes[self._speaker].story, self.look, self.step)
+        return Scene(self.panes[self._speaker].event_index, self.look, self.step)
 
     def _in_sight(self) -> bool:
         scene, room = self.scene, self.panes[0].map_room
@@ -192,7 +196,9 @@ class Viewer:
             canvas.buttons.append((button, self.toggle_pause))
             canvas.text(f"{self.speed}/s", cut(row, "left", 36), SMALL, theme.DIM)
         cut(row, "left", 8)
-        self.timeline = draw_timeline(canvas, [pane.story for pane in self.panes], self.step, row)
+        self.timeline = draw_timeline(
+            canvas, [pane.event_index for pane in self.panes], self.step, row
+        )
 
 
 def _moments(failure: PlanEnded | DeadlineMissed) -> tuple[int, int]:

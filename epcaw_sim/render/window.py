@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pygame
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.render.controls import Controls
 from epcaw_sim.render.icons import icon
 from epcaw_sim.render.screen import SIZE, SMALLEST

@@ -1,1 +1,1 @@
-"""Private. The log format, its writer and its reader."""
+"""The log format, its writer and its reader."""

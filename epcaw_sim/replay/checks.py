@@ -7,11 +7,11 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Vote
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.events import Event, QuestionAnswered
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.frame import Header
 from epcaw_sim.core.robots import Outcome
+from epcaw_sim.errors import InputError
 
 _VALUE_FIELDS = ("value", "assumed", "actual")  # of the fact that the same record names
 

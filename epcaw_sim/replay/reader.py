@@ -11,13 +11,15 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.events import EVENT_TYPES, Event
-from epcaw_sim.core.files import MEGABYTE, is_file
 from epcaw_sim.core.frame import Header
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.errors import InputError, did_you_mean, reason_of
+from epcaw_sim.files.formats import check_version
+from epcaw_sim.files.reading import MEGABYTE, is_file
+from epcaw_sim.files.shipped import shipped
+from epcaw_sim.files.writing import note_input
 from epcaw_sim.replay.checks import check_event, check_header
-from epcaw_sim.replay.film import Film
+from epcaw_sim.replay.frame_store import FrameStore
 from epcaw_sim.replay.records import FORMAT, VERSION, block_steps, frame_bytes
 
 T = TypeVar("T")
@@ -28,7 +30,7 @@ SUFFIX = ".jsonl.gz"
 
 @dataclass
 class Log:
-    film: Film
+    frame_store: FrameStore
     resolved: Any  # the scenario, as `scenario_to_dict` gave it
     unpiloted: Any  # the robots that took `cells` actions under `plans` control
     summary: dict[str, Any] = field(default_factory=dict)  # as of the last frame
@@ -36,8 +38,8 @@ class Log:
 
     @property
     def warning(self) -> str | None:
-        last, steps = len(self.film) - 1, self.film.header.steps
-        cut = f"{self.film.source}: the log was cut off. It ends at step {last} of {steps}."
+        last, steps = len(self.frame_store) - 1, self.frame_store.header.steps
+        cut = f"{self.frame_store.source}: the log was cut off. It ends at step {last} of {steps}."
         return cut if last < steps else None
 
 
@@ -56,6 +58,7 @@ def samples() -> dict[str, Path]:
 def read_log(source: str | Path) -> Log:
     """A file, gzipped or not, or a shipped sample by name."""
     path = Path(source) if is_file(Path(source)) else samples().get(str(source), Path(source))
+    note_input(path)
     lines = _unzipped(path, str(source))
     log = _begin(lines.readline(), str(source))
     events: list[Event] = []
@@ -71,7 +74,7 @@ def read_log(source: str | Path) -> Log:
                 continue
             if record["type"] in EVENT_TYPES:
                 events.append(typed(EVENT_TYPES[record["type"]], record))
-                check_event(log.film.header, events[-1])
+                check_event(log.frame_store.header, events[-1])
             elif record["type"] in ("decision", "messages"):
                 log.inputs.append(record)
             elif record["type"] == "summary":
@@ -79,9 +82,9 @@ def read_log(source: str | Path) -> Log:
         except InputError as error:
             raise InputError(f"{source}, line {number}: the log is damaged: {error}.") from None
         if record["type"] == "frames":
-            _add_frames(log.film, record, events, number)
+            _add_frames(log.frame_store, record, events, number)
             log.summary, events = summary, []
-    if not len(log.film):
+    if not len(log.frame_store):
         raise InputError(f"{source}: the log was cut off before its first step.")
     return log
 
@@ -119,8 +122,7 @@ def _unzipped(path: Path, source: str) -> io.BytesIO:
         if not str(error).endswith(r"(b'\x1f')"):
             raise InputError(f"{source}: the log is damaged: {error}.") from None
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{source}: can't be read ({reason}).") from None
+        raise InputError(f"{source}: can't be read ({reason_of(error)}).") from None
     if data.tell() > MOST_BYTES:
         raise _too_large(source)
     data.seek(0)
@@ -147,11 +149,7 @@ def _begin(line: bytes, source: str) -> Log:
         raise InputError(f"{source}: the log was cut off before its first step.")
     if record is None or record.get("format") != FORMAT or type(record.get("version")) is not int:
         raise InputError(f"{source}: this is not an epcaw-sim log.")
-    if record["version"] > VERSION:
-        raise InputError(
-            f"{source}: this log is in version {record['version']} of the format, and this "
-            f"epcaw-sim reads version {VERSION}. Upgrade epcaw-sim."
-        )
+    check_version(source, "log", record["version"], VERSION)
     try:
         header = typed(Header, record)
         check_header(header)
@@ -159,17 +157,29 @@ def _begin(line: bytes, source: str) -> Log:
         raise InputError(f"{source}, line 1: the log is damaged: {error}.") from None
     if frame_bytes(header) > MOST_BYTES:
         raise _too_large(source)
-    return Log(Film(header, source), record.get("resolved"), record.get("unpiloted", ()))
+    return Log(FrameStore(header, source), record.get("resolved"), record.get("unpiloted", ()))
 
 
-def _add_frames(film: Film, record: dict[str, Any], events: list[Event], line: int) -> None:
+def _add_frames(
+    frame_store: FrameStore, record: dict[str, Any], events: list[Event], line: int
+) -> None:
     try:
         frames = typed(_Frames, record)
-        steps = [len(film), *(event.step for event in events), len(film) + frames.count - 1]
-        if frames.step != len(film) or steps != sorted(steps) or steps[-1] > film.header.steps:
+        steps = [
+            len(frame_store),
+            *(event.step for event in events),
+            len(frame_store) + frames.count - 1,
+        ]
+        if (
+            frames.step != len(frame_store)
+            or steps != sorted(steps)
+            or steps[-1] > frame_store.header.steps
+        ):
             raise InputError("its steps are out of order")
-        if frames.count > block_steps(film.header):
+        if frames.count > block_steps(frame_store.header):
             raise InputError("a block has too many frames")
     except InputError as error:
-        raise InputError(f"{film.source}, line {line}: the log is damaged: {error}.") from None
-    film.add_block(frames.count, frames.arrays, events)
+        raise InputError(
+            f"{frame_store.source}, line {line}: the log is damaged: {error}."
+        ) from None
+    frame_store.add_block(frames.count, frames.arrays, events)

@@ -10,7 +10,6 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel, Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.events import CouncilVoted, ModelCalled, RulesLearned
 from epcaw_sim.core.frame import LEAST_PERCENT, Frame
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_FIELDS, EVIDENCE_TOPIC
@@ -19,6 +18,7 @@ from epcaw_sim.core.radio import Radio
 from epcaw_sim.engine.checks import check_index
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError
 from epcaw_sim.replay.packing import unpack
 from epcaw_sim.replay.reader import MOST_BYTES, Log, typed
 from epcaw_sim.replay.records import MESSAGE_ROW
@@ -59,22 +59,25 @@ class _Messages:
 
 
 def first_difference(log: Log) -> Difference | None:
-    film = log.film
+    frame_store = log.frame_store
     scenario, unpiloted = scenario_from_dict(log.resolved), typed(tuple[int, ...], log.unpiloted)
     for robot in unpiloted:
         check_index(robot, scenario.robots, "robot")
     simulation = Simulation(scenario, unpiloted=unpiloted)
-    simulation.reset(film.header.seed)
-    if header_of(simulation, film.header.team) != film.header:
+    simulation.reset(frame_store.header.seed)
+    if header_of(simulation, frame_store.header.team) != frame_store.header:
         return Difference(0, "the scenario no longer gives this warehouse")
     decisions, messages = _inputs(log)
-    camera, decision = Camera(simulation, film.header), None
-    for step in range(len(film)):
+    camera, decision = Camera(simulation, frame_store.header), None
+    for step in range(len(frame_store)):
         if step:
             try:
                 if step not in decisions:
                     raise InputError("the log has none")
-                given, events = dict(vars(typed(_Logged, decisions[step]))), film.frame(step).events
+                given, events = (
+                    dict(vars(typed(_Logged, decisions[step]))),
+                    frame_store.frame(step).events,
+                )
                 for robot, fact in given.pop("questions"):
                     simulation.question(robot, fact)
                 calls = [event.call for event in events if isinstance(event, ModelCalled)]
@@ -85,15 +88,15 @@ def first_difference(log: Log) -> Difference | None:
             except InputError as error:
                 why = str(error).rstrip(".")
                 return Difference(step, f"its decision can't be carried out ({why})")
-        if parts := _differing(film.frame(step), camera.frame(decision)):
+        if parts := _differing(frame_store.frame(step), camera.frame(decision)):
             return Difference(step, f"the log and the new run differ in {', '.join(parts)}")
     if not simulation.done:  # the summary may count messages of a step that was never taken
         return None
-    again = simulation.summary(film.header.team)
-    skipped = _SCORED_FIGURES if film.frame(len(film) - 1).tally["stated"] else ()
+    again = simulation.summary(frame_store.header.team)
+    skipped = _SCORED_FIGURES if frame_store.frame(len(frame_store) - 1).tally["stated"] else ()
     for name, value in log.summary.items():
         if name in again and name not in ("team", *skipped) and not _close(value, again[name]):
-            return Difference(len(film) - 1, f"the summary's {name} is now {again[name]}")
+            return Difference(len(frame_store) - 1, f"the summary's {name} is now {again[name]}")
     return None
 
 
@@ -111,7 +114,7 @@ def _inputs(log: Log) -> tuple[dict[Any, Any], dict[int, list[Array]]]:
             for row in unpack(block.rows, MESSAGE_ROW, (block.count,)):
                 messages[int(row["step"])].append(row)
         except ValueError as error:
-            raise InputError(f"{log.film.source}: the log is damaged: {error}.") from None
+            raise InputError(f"{log.frame_store.source}: the log is damaged: {error}.") from None
     return decisions, messages
 
 

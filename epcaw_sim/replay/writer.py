@@ -13,16 +13,18 @@ from epcaw_sim import __version__
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.events import EVENT_TYPES
-from epcaw_sim.core.files import check_writable, replacing
 from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.files.formats import LOG
+from epcaw_sim.files.writing import check_writable, replacing
 from epcaw_sim.replay.checks import check_vote
 from epcaw_sim.replay.packing import pack
 from epcaw_sim.replay.records import FORMAT, MESSAGE_ROW, VERSION, block_steps, packed, to_json
 from epcaw_sim.scenario.load import scenario_to_dict
+from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.episode import play
-from epcaw_sim.teams.protocol import Team, name_of
+from epcaw_sim.teams.protocol import Team
 
 _TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
 
@@ -59,7 +61,7 @@ class LogWriter:
 
     def __init__(self, path: str | Path, simulation: Simulation, team: str) -> None:
         self.team = team  # may still be changed before the first step
-        check_writable(Path(path))
+        check_writable(Path(path), LOG)
         self._path, self._simulation = Path(path).absolute(), simulation
         self._header = header_of(simulation, team)
         self._block_steps = block_steps(self._header)
@@ -102,7 +104,7 @@ class LogWriter:
             with self._path.open("ab") as file:
                 file.write(_member(lines))
         else:
-            with replacing(self._path) as draft:
+            with replacing(self._path, LOG) as draft:
                 draft.write_bytes(_member([self._header_line(), *lines]))
         self._written += count
 

@@ -1,1 +1,1 @@
-"""Private. The faces that reinforcement-learning libraries use."""
+"""The faces that reinforcement-learning libraries use."""

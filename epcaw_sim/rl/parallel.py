@@ -12,16 +12,17 @@ from pettingzoo import ParallelEnv
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.checks import checked_actions
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.rl.spaces import global_state, observation_space, state_space
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.teams.protocol import Team, consult, name_of
+from epcaw_sim.teams.description import name_of
+from epcaw_sim.teams.protocol import Team, consult
 
 Observations = dict[str, dict[str, Array]]
 Infos = dict[str, dict[str, float]]

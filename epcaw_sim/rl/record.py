@@ -6,9 +6,10 @@ from typing import Any
 from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import check_writable
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.formats import LOG
+from epcaw_sim.files.writing import check_writable
 from epcaw_sim.replay.writer import LogWriter
 from epcaw_sim.rl.parallel import WarehouseEnv
 
@@ -49,7 +50,7 @@ class _Recorder:
     def __init__(self, pattern: str, name: str | None) -> None:
         self._pattern, self._name, self._episodes = pattern, name, 0
         self._writer: LogWriter | None = None
-        check_writable(self._path(0))
+        check_writable(self._path(0), LOG)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy of the environment, as in a tree search, must not write to the same files."""

@@ -11,18 +11,19 @@ from gymnasium import spaces
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.facts import STOCK
-from epcaw_sim.core.settings import split_overrides
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.checks import checked_action, checked_actions
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.settings import split_overrides
 from epcaw_sim.rl.parallel import WarehouseEnv, check_render_mode
 from epcaw_sim.rl.spaces import INFO_KEYS, observation_space
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
+from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.load import make_team
-from epcaw_sim.teams.protocol import Team, consult, name_of, with_default_control
+from epcaw_sim.teams.protocol import Team, consult, with_default_control
 
 _LEARNER = 0
 

@@ -13,11 +13,11 @@ from joblib import cpu_count
 from numpy.typing import ArrayLike
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.site import vector_size
 from epcaw_sim.engine.batch import MAX_SEED, Batch
 from epcaw_sim.engine.checks import check_index, checked_confidence, stated_vectors
+from epcaw_sim.errors import InputError
 from epcaw_sim.rl.spaces import INFO_KEYS, global_state, observation_space, state_space
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario

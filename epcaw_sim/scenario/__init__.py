@@ -1,1 +1,1 @@
-"""Private. Files in, one validated Scenario out."""
+"""Files in, one validated Scenario out."""

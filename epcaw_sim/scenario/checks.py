@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.scenario.inventory.stock import MAX_ITEMS
 from epcaw_sim.scenario.scenario import Scenario
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from epcaw_sim.scenario.section import Index, Period, Section, Share, Trips
+from epcaw_sim.files.section import Index, Period, Section, Share, Trips
 
 
 class ScannerSettings(Section):

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.cells import Cells, Mask
 
 MAX_SIDE = 2_000

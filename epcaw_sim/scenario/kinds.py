@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.chance import Stream, shuffled
 from epcaw_sim.core.facts import Kind, Shortfall
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.rules.chance import Stream, shuffled
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.schema import ChargerSettings, GateSettings
 

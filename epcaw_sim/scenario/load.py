@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from epcaw_sim.core.errors import InputError, InputWarning
-from epcaw_sim.core.files import located
 from epcaw_sim.core.floor import FloorPlan
-from epcaw_sim.core.settings import (
+from epcaw_sim.errors import InputError, InputWarning
+from epcaw_sim.files.formats import check_version
+from epcaw_sim.files.reading import located
+from epcaw_sim.files.settings import (
     Table,
     apply_overrides,
     find_toml,
@@ -19,7 +20,7 @@ from epcaw_sim.core.settings import (
     read_toml,
     validate,
 )
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.files.shipped import shipped
 from epcaw_sim.scenario.checks import check_scenario
 from epcaw_sim.scenario.generator import USUAL_HEIGHT, USUAL_WIDTH, generate
 from epcaw_sim.scenario.inventory.account import doubts
@@ -121,13 +122,7 @@ def _reading(settings: Settings) -> Reading | None:
 
 
 def _validated(data: Table, where: str) -> Settings:
-    # A newer file may well have keys that we don't know, so its version is the thing to report.
-    version = data.get("version")
-    if isinstance(version, int) and version > _VERSION:
-        raise InputError(
-            f"{where}: this scenario is in version {version} of the format, and this epcaw-sim "
-            f"reads version {_VERSION}. Upgrade epcaw-sim."
-        )
+    check_version(where, "scenario", data.get("version"), _VERSION)
     return validate(Settings, data, where)
 
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import read_text
 from epcaw_sim.core.floor import FloorPlan
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.reading import read_text
 from epcaw_sim.scenario.grid import split_lines
 from epcaw_sim.scenario.own_format import is_own, map_text, read_own
 from epcaw_sim.scenario.public_formats import is_octile, is_rware, read_octile, read_rware

@@ -3,8 +3,8 @@
 import numpy as np
 
 from epcaw_sim.core.arrays import Record
-from epcaw_sim.core.chance import Stream, shuffled
 from epcaw_sim.core.facts import MODEL, STOCK
+from epcaw_sim.rules.chance import Stream, shuffled
 from epcaw_sim.scenario.kinds import describe_kinds, hazard_of, stock_hazard
 from epcaw_sim.scenario.scenario import Scenario
 

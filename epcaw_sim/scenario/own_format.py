@@ -7,6 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from epcaw_sim.core.floor import FloorPlan, Terrain
+from epcaw_sim.files.formats import check_version
 from epcaw_sim.scenario.cells import Cells, Mask, drivable
 from epcaw_sim.scenario.grid import Grid, Line, read_grid
 from epcaw_sim.scenario.reach import connected_terrain
@@ -69,11 +70,8 @@ def _split_header(lines: Sequence[Line]) -> tuple[Sequence[Line], Sequence[Line]
     first, *rest = [line for line in lines if not line.text.lstrip().startswith(";")] or lines
     words = first.text.lower().split()
     if words != [_MAGIC, _VERSION]:
-        if re.fullmatch(rf"{_MAGIC} ([2-9]|[1-9][0-9]+)", " ".join(words)):
-            raise first.error(
-                f"this map is in version {words[1]} of the format, and this epcaw-sim reads "
-                f"version {_VERSION}. Upgrade epcaw-sim."
-            )
+        if named := re.fullmatch(rf"{_MAGIC} ([0-9]{{1,9}})", " ".join(words)):
+            check_version(f"{first.file}, line {first.number}", "map", int(named[1]), int(_VERSION))
         raise first.error(f"the first line should be `{_MAGIC} {_VERSION}`.")
     for index, line in enumerate(rest):
         words = line.text.lower().split()

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from epcaw_sim.files.section import Index, Period, Section, Share, Trips
 from epcaw_sim.scenario.faults import (
     BiasSettings,
     LookalikeSettings,
@@ -17,7 +18,6 @@ from epcaw_sim.scenario.faults import (
     TipSettings,
 )
 from epcaw_sim.scenario.inventory.settings import InventorySettings
-from epcaw_sim.scenario.section import Index, Period, Section, Share, Trips
 
 _STAY = "Mean trips until the state is drawn afresh."
 _RECORD_ERROR = "Chance that a record is wrong when it is written."

@@ -3,7 +3,6 @@
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.chance import Stream, shuffled
 from epcaw_sim.core.facts import Kind
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import TOPIC_BITS, bits_for, evidence_choices
@@ -21,6 +20,7 @@ from epcaw_sim.core.site import (
     Laws,
     Site,
 )
+from epcaw_sim.rules.chance import Stream, shuffled
 from epcaw_sim.scenario.kinds import KindSpec, describe_kinds, hazard_of
 from epcaw_sim.scenario.models import true_model
 from epcaw_sim.scenario.scenario import Scenario

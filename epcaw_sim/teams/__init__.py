@@ -1,1 +1,1 @@
-"""Private. Teams assembled from the parts in planning."""
+"""Teams assembled from the parts in planning."""

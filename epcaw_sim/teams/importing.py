@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from epcaw_sim.core.errors import InputError, did_you_mean
+from epcaw_sim.errors import InputError, did_you_mean
 
 _REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d]\w*")
 

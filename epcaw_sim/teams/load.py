@@ -8,8 +8,9 @@ from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-from epcaw_sim.core.errors import InputError, did_you_mean
-from epcaw_sim.core.settings import (
+from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.files.formats import check_version
+from epcaw_sim.files.settings import (
     Table,
     apply_overrides,
     find_toml,
@@ -17,14 +18,16 @@ from epcaw_sim.core.settings import (
     read_toml,
     validate,
 )
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.files.shipped import shipped
+from epcaw_sim.files.writing import note_input
 from epcaw_sim.planning.selection import RULES, Rule
+from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.importing import is_reference, resolve
 from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.llm.team import LanguageTeam
 from epcaw_sim.teams.planner import PlannerTeam
 from epcaw_sim.teams.policies import PolicyTeam
-from epcaw_sim.teams.protocol import Team, name_of
+from epcaw_sim.teams.protocol import Team
 from epcaw_sim.teams.random import RandomTeam
 from epcaw_sim.teams.remedies.calibrator import shipped_calibrators
 from epcaw_sim.teams.remedies.settings import RemedySettings
@@ -59,6 +62,7 @@ def _team_of(path: Path, settings: TeamSettings) -> Team:
     if settings.kind == "trained":
         if settings.weights is None:
             raise InputError(f"{path}: a trained team needs `weights`, the name of its file.")
+        note_input(settings.weights)
         return TrainedTeam(path.stem, read_weights(Path(settings.weights)), settings.greedy)
     if settings.kind == "random":
         return RandomTeam(path.stem, settings.control)
@@ -115,9 +119,7 @@ def _find(name: str, folder: Path) -> Path:
 
 
 def _check_version(table: Table, path: Path) -> None:
-    version = table.get("version")
-    if isinstance(version, int) and version > TeamSettings().version:
-        raise InputError(f"{path}: this team file is from a newer epcaw-sim. Upgrade to read it.")
+    check_version(path, "team file", table.get("version"), TeamSettings().version)
 
 
 def _language_file(table: Table, path: Path) -> Table:

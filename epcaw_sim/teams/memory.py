@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.facts import SKILL
-from epcaw_sim.core.files import MEGABYTE, read_text, replacing
 from epcaw_sim.core.views import Briefing
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.formats import MEMORY, check_version
+from epcaw_sim.files.reading import MEGABYTE, read_text
+from epcaw_sim.files.writing import replacing
 from epcaw_sim.planning.experience import Experience
 
 _FORMAT, _VERSION = "epcaw-memory", 1
@@ -28,7 +30,7 @@ def warehouse_of(briefing: Briefing) -> str:
 def save_experience(path: Path, briefing: Briefing, experience: Experience) -> None:
     tables = {name: table.tolist() for name, table in _tables(experience).items()}
     content = {"format": _FORMAT, "version": _VERSION, "warehouse": warehouse_of(briefing)}
-    with replacing(path) as draft:
+    with replacing(path, MEMORY) as draft:
         draft.write_text(json.dumps(content | tables, separators=(",", ":")), encoding="utf-8")
 
 
@@ -38,8 +40,7 @@ def load_experience(path: Path, briefing: Briefing, experience: Experience) -> N
         content = json.loads(text)
         if content["format"] != _FORMAT:
             raise ValueError
-        if content["version"] > _VERSION:
-            raise InputError(f"{path}: this memory is from a newer epcaw-sim. Upgrade to read it.")
+        check_version(path, "memory", content["version"], _VERSION)
         if content["warehouse"] != warehouse_of(briefing):
             raise InputError(f"{path}: this memory is of another map or number of robots.")
         for name, table in _tables(experience).items():

@@ -12,6 +12,7 @@ from epcaw_sim.core.facts import KIND_NAMES
 from epcaw_sim.core.plans import Plan, write_plan
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.views import Briefing, Views
+from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.planning.candidates import MOST_HANDOVERS, new_desk
 from epcaw_sim.planning.council import Floor, Stage
 from epcaw_sim.planning.discrepancies import new_tests, rate_grid, test_records
@@ -25,6 +26,8 @@ from epcaw_sim.planning.plus.crew import Crew
 from epcaw_sim.planning.routes import new_routes
 from epcaw_sim.planning.selection import Rule
 from epcaw_sim.planning.workflow import Choice, Workflow
+from epcaw_sim.teams.description import Description, ShippedTeam
+from epcaw_sim.teams.importing import is_reference
 from epcaw_sim.teams.memory import load_experience, save_experience, warehouse_of
 from epcaw_sim.teams.settings import TeamSettings
 
@@ -33,13 +36,31 @@ _REFLECT = 1.0  # trips between two revisions of what has been learned
 _HISTORY = 20  # plans that a robot's epistemic state lists
 
 
-class PlannerTeam:
+class PlannerTeam(ShippedTeam):
     control = "cells"
 
     def __init__(self, name: str, settings: TeamSettings, rule: Rule) -> None:
         self.name, self.settings, self.access = name, settings, settings.access
         self._rule = rule
         self._warehouse: str | None = None
+
+    def _describe(self) -> Description:
+        settings, rule = self.settings, self.settings.council.selection
+        return Description(
+            "built-in",
+            "its robots' own beliefs",
+            settings.remember,
+            (settings.model_dump(mode="json", exclude={"description", "memory", "remedies"}),),
+            files=(settings.memory,) if settings.memory else (),
+            code=(rule,) if is_reference(rule) else (),
+            compiles_like=("epcaw", "gossip", *(["epcaw-plus"] if settings.plus.used else [])),
+            observes=False,
+        )
+
+    def _fit(self, simulation: Simulation) -> None:
+        if self.settings.memory is not None:
+            briefing = simulation.briefing
+            load_experience(Path(self.settings.memory), briefing, Experience(briefing))
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         if not (self.settings.remember and self._warehouse == warehouse_of(briefing)):

@@ -7,8 +7,9 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.views import Briefing, Views
+from epcaw_sim.errors import InputError
+from epcaw_sim.teams.description import Description, ShippedTeam, fingerprint_of
 
 
 class Policy(Protocol):
@@ -24,12 +25,16 @@ class Policy(Protocol):
         """The action for what the PettingZoo environment would give this robot."""
 
 
-class PolicyTeam:
+class PolicyTeam(ShippedTeam):
     """The instances last as long as the team, so they can learn over a sequence of episodes."""
 
     def __init__(self, name: str, first: Policy, another: Callable[[], Policy]) -> None:
         self.name, self.control = name, getattr(first, "control", "cells")
         self._policies, self._another = [first], another
+
+    def _describe(self) -> Description:
+        offered = fingerprint_of(self._policies[0])
+        return Description("none", "each robot's observation", fingerprint=offered)
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         policies = self._policies[: briefing.robots]

@@ -5,12 +5,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.simulation import Access, Simulation
+from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.teams.trained import TrainedTeam
+from epcaw_sim.teams.description import ShippedTeam, access_of, name_of
 
 
 class Team(Protocol):
@@ -29,14 +29,6 @@ class Team(Protocol):
         """Called once a step."""
 
 
-def name_of(team: Team) -> str:
-    return str(getattr(team, "name", type(team).__name__))
-
-
-def access_of(team: Team) -> Access:
-    return getattr(team, "access", "own")
-
-
 def unaided(team: Any) -> Any:
     """The team inside its remedies, if it has any."""
     return getattr(team, "_unaided", team)
@@ -51,15 +43,15 @@ def with_default_control(scenario: Scenario, control: str) -> Scenario:
 
 
 def require_fit(team: Team, simulation: Simulation) -> None:
-    """Refuse a team whose actions, or whose trained inputs, are not this simulation's."""
+    """Refuse a team whose actions, trained inputs or saved memory are not this simulation's."""
     control = "plans" if simulation.piloted and not simulation.unpiloted else "cells"
     if team.control != control:
         raise InputError(
             f"The team {name_of(team)} needs control = {team.control!r}, "
             f"and the scenario has {control!r}."
         )
-    if isinstance(inner := unaided(team), TrainedTeam):
-        inner.locate_inputs(simulation)
+    if isinstance(team, ShippedTeam):
+        team._fit(simulation)
 
 
 def consult(team: Team, simulation: Simulation) -> Decision:

@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from epcaw_sim.engine.simulation import Access
+from epcaw_sim.files.section import Section
 from epcaw_sim.planning.partners import PartnerSettings
 from epcaw_sim.planning.plus.settings import PlusSettings
 from epcaw_sim.planning.settings import CouncilSettings, RefineSettings
-from epcaw_sim.scenario.section import Section
 from epcaw_sim.teams.remedies.settings import RemedySettings
 
 

@@ -3,21 +3,27 @@
 import numpy as np
 
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.batch import Batch
+from epcaw_sim.errors import InputError
+from epcaw_sim.teams.description import Description, ShippedTeam
 from epcaw_sim.teams.inputs import gather, part_sizes
 from epcaw_sim.teams.weights import Weights
 
 
-class TrainedTeam:
+class TrainedTeam(ShippedTeam):
     """Each robot draws an allowed action as in training, or if `greedy` takes the likeliest."""
 
     def __init__(self, name: str, weights: Weights, greedy: bool) -> None:
         self.name, self.control = name, str(weights.header.control)
         self.weights, self.greedy = weights, greedy
 
-    def locate_inputs(self, batch: Batch) -> None:
+    def _describe(self) -> Description:
+        settings = list(self.weights.header.inputs), self.greedy
+        arrays = dict(self.weights.stripped().arrays)
+        return Description("none", "each robot's observation", False, settings, (arrays,))
+
+    def _fit(self, batch: Batch) -> None:
         """Find the parts that it reads in this scenario's observations, or refuse the scenario."""
         header, layout = self.weights.header, batch.layout
         found = part_sizes(layout.slices, layout.image)

@@ -13,10 +13,12 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import MEGABYTE, replacing
-from epcaw_sim.core.settings import validate
-from epcaw_sim.scenario.section import Section
+from epcaw_sim.errors import InputError, reason_of
+from epcaw_sim.files.formats import POLICY, check_version
+from epcaw_sim.files.reading import MEGABYTE
+from epcaw_sim.files.section import Section
+from epcaw_sim.files.settings import validate
+from epcaw_sim.files.writing import replacing
 
 FORMAT, VERSION = "epcaw-policy", 1
 _MAX_BYTES = 256 * MEGABYTE  # unpacked
@@ -73,18 +75,14 @@ def write_weights(path: Path, weights: Weights) -> None:
     header = {"format": FORMAT, "version": VERSION, **weights.header.model_dump()}
     text = np.frombuffer(json.dumps(header).encode(), np.uint8)
     arrays: dict[str, Any] = {"header": text, **weights.arrays}
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path, POLICY) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)
 
 
 def read_weights(path: Path) -> Weights:
     table, arrays = _unpack(path)
     version = table.pop("version", None)
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"{path}: this policy is in version {version} of the format, and this epcaw-sim "
-            f"reads version {VERSION}. Upgrade epcaw-sim."
-        )
+    check_version(path, "policy", version, VERSION)
     try:
         header = validate(Header, table, "header")
     except InputError as error:
@@ -107,8 +105,7 @@ def _unpack(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     try:
         file = path.open("rb")
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: can't be read ({reason}).") from None
+        raise InputError(f"{path}: can't be read ({reason_of(error)}).") from None
     with file:
         try:
             found = _contents(zipfile.ZipFile(file)) if file.read(4) == _ZIP_MARK else None

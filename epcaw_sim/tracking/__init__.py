@@ -1,1 +1,1 @@
-"""Private. The one place where belief meets truth."""
+"""The one place where belief meets truth."""

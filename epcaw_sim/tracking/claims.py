@@ -1,9 +1,9 @@
 """Scores the confidence that robots state in delivering their orders on time."""
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.state import Tracker
 from epcaw_sim.world.state import World
 

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.special import logit
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import bound
 from epcaw_sim.core.facts import LOOKALIKE, Kind
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, genuine_fact, items_of, slot
+from epcaw_sim.jit.decorators import bound
+from epcaw_sim.tracking.feasibility import HELD_ORDER, assess, new_feasibility
 from epcaw_sim.tracking.peers import Handovers
-from epcaw_sim.tracking.prospects import PROSPECT, assess, new_prospects
 from epcaw_sim.tracking.state import BINS, bin_of
 from epcaw_sim.world.state import World
 
@@ -59,7 +59,7 @@ class OrderTracker:
 
     def __init__(self, site: Site, world: World) -> None:
         self._site, self._world = site, world
-        self._prospects = new_prospects(site, world.robots.shape[1])
+        self._feasibility = new_feasibility(site, world.robots.shape[1])
         self._cases: dict[int, _Case] = {}
         self._impossible = 0
         self._handovers = Handovers(site, world.truth[0])
@@ -67,7 +67,7 @@ class OrderTracker:
         self._curves = np.zeros((len(_CURVE_SUMS), len(Phase), len(Task), BINS))
         self._ranks = np.zeros((2, len(Phase), RANKS))  # count, correct
         self._questions = np.zeros((2, len(Kind), len(Task)))  # count, and those that were news
-        self._assess(site, world, self._prospects)
+        self._assess(site, world, self._feasibility)
         self._open_cases()
 
     def __getstate__(self) -> dict[str, object]:
@@ -75,12 +75,12 @@ class OrderTracker:
 
     @cached_property
     def _assess(self) -> Callable[..., bool]:
-        return bound(assess, self._site, self._world, self._prospects)
+        return bound(assess, self._site, self._world, self._feasibility)
 
     def note(self, confidence: Array) -> None:
         """Before a step: each robot's statement on the order that it holds, or NONE."""
         step = self._world.clock["step"][0]
-        orders = self._prospects.orders["order"].tolist()
+        orders = self._feasibility.orders["order"].tolist()
         for order, stated in zip(orders, confidence.tolist(), strict=True):
             if order != NONE and stated != NONE:
                 case, self._latest[order] = self._cases[order], stated
@@ -90,14 +90,14 @@ class OrderTracker:
 
     def follow(self) -> None:
         """After a step."""
-        before = self._prospects.orders.tobytes()
-        if self._assess(self._site, self._world, self._prospects):
-            self._trace(np.frombuffer(before, PROSPECT))
+        before = self._feasibility.orders.tobytes()
+        if self._assess(self._site, self._world, self._feasibility):
+            self._trace(np.frombuffer(before, HELD_ORDER))
             self._open_cases()
         self._latest.clear()
 
     def figures(self, beliefs: Array) -> dict[str, int | float | None]:
-        tally = self._prospects.tally
+        tally = self._feasibility.tally
         return {
             "impossible_orders": self._impossible,
             "wasted_steps": int(tally.wasted_steps),
@@ -108,7 +108,7 @@ class OrderTracker:
 
     def note_question(self, robot: int, fact: int, belief: Array) -> None:
         """After the step in which it was put. It is news if the asker doubts the truth."""
-        case = self._cases.get(int(self._prospects.orders["order"][robot]))
+        case = self._cases.get(int(self._feasibility.orders["order"][robot]))
         entry, truth = self._site.facts[fact], self._world.truth[0, fact]
         news = truth != NONE and belief[slot(entry, truth)] < 0.5
         self._questions[:, entry["kind"], Task.PLAIN if case is None else case.task] += 1, news
@@ -129,7 +129,7 @@ class OrderTracker:
 
     def _trace(self, before: Array) -> None:
         """Find what has become of each order that was held a step ago."""
-        robots, now = self._world.robots[0], self._prospects.orders["order"].tolist()
+        robots, now = self._world.robots[0], self._feasibility.orders["order"].tolist()
         held, step = before["order"].tolist(), int(self._world.clock["step"][0])
         holders = {order: index for index, order in enumerate(now)}
         for index, order in enumerate(held):
@@ -145,7 +145,7 @@ class OrderTracker:
 
     def _open_cases(self) -> None:
         step = self._world.clock["step"][0]
-        for index, order in enumerate(self._prospects.orders["order"].tolist()):
+        for index, order in enumerate(self._feasibility.orders["order"].tolist()):
             if order != NONE and order not in self._cases:
                 robot = self._world.robots[0, index]
                 task = self._task(index, robot)
@@ -159,7 +159,7 @@ class OrderTracker:
         labels, records = [genuine_fact(self._site, item) for item in stocked], ledger[stocked]
         tipped = (records["tip"] != NONE) & (records["tipped"] >= records["step"])
         applies = (
-            not self._prospects.orders["fillable"][index],
+            not self._feasibility.orders["fillable"][index],
             robot.ambiguous,
             any(fact != NONE and truth[fact] == LOOKALIKE for fact in labels),
             self._world.scanners[0, index] < 1,

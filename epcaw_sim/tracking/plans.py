@@ -2,11 +2,11 @@
 
 from epcaw_sim.belief.minds import Minds
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import Shortfall
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.verdicts import Cause, Explanation
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.state import BINS, CONFIDENT, Tracker, bin_of
 from epcaw_sim.world.state import World
 

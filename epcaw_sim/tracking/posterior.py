@@ -3,9 +3,9 @@
 from epcaw_sim.belief.filter import condition, predict, start_from_ledger, weigh_scan
 from epcaw_sim.belief.minds import copy_to_rows
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import MAX_VALUES, STOCK, Reading
 from epcaw_sim.core.site import Site, slot
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.state import Tracker, explained
 
 

@@ -3,9 +3,10 @@
 import math
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import STOCK
-from epcaw_sim.core.lanes import (
+from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.jit.lanes import (
     LANES,
     Lanes,
     every,
@@ -16,7 +17,6 @@ from epcaw_sim.core.lanes import (
     store,
     total,
 )
-from epcaw_sim.core.site import Site
 from epcaw_sim.tracking.state import BINS, CONFIDENT, CURVE_POINTS, SPLIT_BINS, Tracker, bin_of
 from epcaw_sim.world.state import World
 

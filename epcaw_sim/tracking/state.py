@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record, fields
-from epcaw_sim.core.compiled import inline, selector
 from epcaw_sim.core.facts import MODEL, STOCK, Kind, Shortfall
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
 from epcaw_sim.core.site import Laws, Site, vector_size
 from epcaw_sim.core.verdicts import Cause, Explanation
+from epcaw_sim.jit.decorators import inline, selector
 
 BINS = 10  # of confidence
 SPLIT_BINS = 20  # of stated probability, for the Brier split

@@ -1,1 +1,1 @@
-"""Private. The truth and its rules, compiled."""
+"""The truth and its rules, compiled."""

@@ -3,10 +3,10 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.chance import Stream, below, uniform, weighted
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import GATE, Reading
 from epcaw_sim.core.site import Laws, Site, genuine_fact, weight_fact
+from epcaw_sim.jit.decorators import inner
+from epcaw_sim.rules.chance import Stream, below, uniform, weighted
 from epcaw_sim.world.state import World, report
 
 

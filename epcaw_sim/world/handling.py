@@ -1,12 +1,12 @@
 """What `interact` does: deliver, check, pick or charge, the first of them that applies."""
 
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.chance import Stream, uniform
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import BROKEN, GENUINE, HEAVY, REAL, Reading
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, genuine_fact, skill_fact, weight_fact
+from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.rules.chance import Stream, uniform
 from epcaw_sim.world.orders import meant_product, release_item, set_aside
 from epcaw_sim.world.state import World, report
 

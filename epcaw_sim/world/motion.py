@@ -1,12 +1,12 @@
 """Robots move at once, one to a cell: following and rotating are allowed, and swapping is not."""
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.chance import Stream, uniform
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import SHUT
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.robots import FIRST_MOVE, Outcome
 from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.rules.chance import Stream, uniform
 from epcaw_sim.world.state import World
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.chance import Stream, below, uniform
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import TWIN
 from epcaw_sim.core.site import Laws, Site, twin_of
+from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.rules.chance import Stream, below, uniform
 from epcaw_sim.world.drift import renew
 from epcaw_sim.world.state import World
 

@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.chance import Stream, below, is_drawn, uniform
-from epcaw_sim.core.compiled import inner, selector
 from epcaw_sim.core.facts import Reading
 from epcaw_sim.core.messages import (
     EVIDENCE_FIELDS,
@@ -17,6 +15,8 @@ from epcaw_sim.core.messages import (
     SCORES_TOPIC,
 )
 from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.jit.decorators import inner, selector
+from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform
 
 _FACT, _VALUE, _READING, _TIMES, _, _STEP = range(len(EVIDENCE_FIELDS))
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import NONE
-from epcaw_sim.core.chance import Stream, uniform
-from epcaw_sim.core.compiled import inline, inner
 from epcaw_sim.core.facts import GATE, STOCK, Reading
 from epcaw_sim.core.site import Laws, Site, apart
+from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.rules.chance import Stream, uniform
 from epcaw_sim.world.state import World, report
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.chance import Stream, below, is_drawn, uniform, weighted
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import MEANING, Reading
 from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.jit.decorators import inner
+from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform, weighted
 from epcaw_sim.world.drift import counted, drifted
 from epcaw_sim.world.orders import deal_orders
 from epcaw_sim.world.sensing import scan, see_gates

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record, fields
-from epcaw_sim.core.compiled import inline, selector
 from epcaw_sim.core.facts import EVIDENCE, GATE, RECORD, STOCK, Reading
 from epcaw_sim.core.robots import ACTIONS, ROBOT
 from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import inline, selector
 
 CLOCK = fields(
     seed="u8",

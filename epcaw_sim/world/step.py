@@ -1,11 +1,11 @@
 """One step of one world, and what each robot may do in the next."""
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.chance import Stream, below, uniform
-from epcaw_sim.core.compiled import inner
-from epcaw_sim.core.reach import tag_in_reach
 from epcaw_sim.core.robots import FIRST_MOVE, INTERACT, SCAN, Action, Outcome
 from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.jit.decorators import inner
+from epcaw_sim.rules.chance import Stream, below, uniform
+from epcaw_sim.rules.picking import tag_in_reach
 from epcaw_sim.world.drift import drift, keep_ledger
 from epcaw_sim.world.handling import (
     can_charge,
@@ -16,12 +16,12 @@ from epcaw_sim.world.handling import (
     deliver,
     pick,
 )
-from epcaw_sim.world.hearsay import forge_counts, give_tips
 from epcaw_sim.world.motion import is_shut, move
 from epcaw_sim.world.orders import deal_orders, lapse_orders
 from epcaw_sim.world.sensing import scan, see_gates
 from epcaw_sim.world.state import World
 from epcaw_sim.world.supervisor import answer_questions
+from epcaw_sim.world.tips import forge_counts, give_tips
 
 _CRAWL = 3  # a robot with a flat battery moves on one step in so many
 

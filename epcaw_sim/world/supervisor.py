@@ -3,9 +3,9 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import Reading
 from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.world.orders import meant_product, release_item, set_aside
 from epcaw_sim.world.state import World, report
 

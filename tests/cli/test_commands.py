@@ -79,7 +79,7 @@ def test_help_loads_neither_numba_nor_pygame():
 def test_a_compile_says_so_is_cached_and_notices_an_edit_to_a_function_it_calls(tmp_path):
     package = tmp_path / "epcaw_sim"
     shutil.copytree(Path(epcaw_sim.__file__).parent, package)
-    marks = "from epcaw_sim.core.compiled import inner, kernel\n"
+    marks = "from epcaw_sim.jit.decorators import inner, kernel\n"
     (package / "top.py").write_text(
         f"{marks}from epcaw_sim.low import low\n@kernel('a toy')\ndef top():\n    return low()\n"
     )

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from epcaw_sim import make_team
-from epcaw_sim.core.shipped import shipped
 from epcaw_sim.experiments import studies
 from epcaw_sim.experiments.design import cells_of
 from epcaw_sim.experiments.exact.case import Case
 from epcaw_sim.experiments.studies import limits, limits_exact
+from epcaw_sim.files.shipped import shipped
 from epcaw_sim.teams.protocol import consult
 from tests.support import finish, started
 

@@ -147,7 +147,7 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(evaluate, optional_module
 
 
 _WARMED = """
-from epcaw_sim.core.compiled import _purposes
+from epcaw_sim.jit.decorators import _purposes
 from epcaw_sim.experiments.design import Grid, cells_of
 from epcaw_sim.experiments.work import Done, Work, compile_kernels, perform
 

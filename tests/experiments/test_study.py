@@ -4,11 +4,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from epcaw_sim.core.shipped import shipped
 from epcaw_sim.experiments import running, studies
 from epcaw_sim.experiments.design import cells_of
 from epcaw_sim.experiments.studies import paper
 from epcaw_sim.experiments.work import Raised
+from epcaw_sim.files.shipped import shipped
 
 QUICK = ("study", "paper", "--quick", "--out", "out", "--jobs", 1)
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from epcaw_sim.experiments.conduct import Experiment, conduct
 from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.experiment import Experiment, conduct
 from epcaw_sim.experiments.report import Report
 from epcaw_sim.experiments.statements import model_sections, model_tables
 

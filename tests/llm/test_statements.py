@@ -7,8 +7,8 @@ import pytest
 
 import epcaw_sim
 from epcaw_sim.core.decision import Call, Decision
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.plans import Assumption, Plan
+from epcaw_sim.errors import InputError
 from epcaw_sim.replay.writer import run_logged
 from tests.support import finish, red, staged, started
 

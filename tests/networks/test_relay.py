@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from epcaw_sim import make_team
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.planning.opinions import Code, Opinions
 from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.episode import play

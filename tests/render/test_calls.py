@@ -54,7 +54,9 @@ def test_the_last_call_and_the_roles_scores_are_beside_the_map(screen, log, size
 def test_every_prompt_and_reply_can_be_read_to_its_end(screen, log, size):
     shown = screen(log, size=size).press(".")
     posterior = (
-        shown.viewer.panes[0].film.frame(1).posterior[shown.viewer.scene.header.facts[0].entries]
+        shown.viewer.panes[0]
+        .frame_store.frame(1)
+        .posterior[shown.viewer.scene.header.facts[0].entries]
     )
     assert shown.viewer.step == 2
     assert all(w in shown.words for w in ("83%", f"{posterior[1]}%" if posterior[1] else "<5%"))

@@ -44,10 +44,10 @@ def test_the_timeline_can_be_dragged_and_past_its_ends(shown):
 
 def test_n_visits_every_failed_plan_and_p_goes_back(shown):
     viewer, visited = shown.viewer, []
-    for _ in viewer.panes[0].story.failures:
+    for _ in viewer.panes[0].event_index.failures:
         viewer.next_failure(1)
         visited.append(viewer.look.failure)
-    events = viewer.panes[0].film.events
+    events = viewer.panes[0].frame_store.events
     failed = [e for e in events if isinstance(e, PlanEnded) and not e.verdict.success]
     assert [event for event in visited if isinstance(event, PlanEnded)] == failed != []
     assert shown.press("n", "p").viewer.look.failure is visited[-2]
@@ -78,7 +78,7 @@ def test_zoom_keeps_the_cell_under_the_pointer_and_a_drag_pans(screen, large_log
     point = (pane.map_room.centerx + 150, pane.map_room.centery)
 
     def under():
-        view = viewport.project(pane.film.header, pane.map_room)
+        view = viewport.project(pane.frame_store.header, pane.map_room)
         return (np.array(point) - (view.left, view.top)) / view.cell, view.cell
 
     whole, (before, small) = shown.pixels, under()
@@ -94,7 +94,7 @@ def test_zoom_keeps_the_cell_under_the_pointer_and_a_drag_pans(screen, large_log
 def test_a_zoomed_view_keeps_up_with_its_robot(screen, large_log):
     shown = screen(large_log).at(120)
     viewer, pane = shown.viewer, shown.viewer.panes[0]
-    robot = int(np.argmax(pane.film.frame(120).robots["item"]))
+    robot = int(np.argmax(pane.frame_store.frame(120).robots["item"]))
     viewer.choose(robot)
     shown.at(0).press(*"+" * 12).viewer.centre()
     start = (viewer.viewport.x, viewer.viewport.y)
@@ -125,8 +125,8 @@ def test_the_shorter_of_two_logs_stays_on_its_last_step(screen, logged):
 def driving(screen, team):
     simulation, players = start_episode("red-item", team, 0, None)
     driven = DrivenTeam(players)
-    film, frames = go_live(simulation, driven, log=None)
-    shown = screen(Viewer([film]))
+    frame_store, frames = go_live(simulation, driven, log=None)
+    shown = screen(Viewer([frame_store]))
     take_the_wheel(shown.controls, driven, frames)
     return simulation, shown.draw()
 
@@ -143,15 +143,15 @@ def test_an_order_is_delivered_by_the_players_keys_and_not_without_them(screen, 
 
 def test_a_players_screen_does_not_depend_on_what_the_robot_cannot_know(screen, next_key):
     simulation, shown = driving(screen, "solo")
-    story, robot = shown.viewer.panes[0].story, shown.viewer.look.robot
-    while not story.failures:
+    event_index, robot = shown.viewer.panes[0].event_index, shown.viewer.look.robot
+    while not event_index.failures:
         shown.press(next_key(shown.viewer))
     assert "the plan failed" in shown.words and "it was in" not in shown.words
     honest, frame = shown.pixels, shown.viewer.scene.frame
     frame.facts["truth"] = (frame.facts["truth"] + 1) % 2
     frame.posterior[:] = 50
     frame.bins["correct"] = 0
-    story.film.errors[-1] = (2.0, 2.0)
+    event_index.frame_store.errors[-1] = (2.0, 2.0)
     others = np.arange(len(frame.beliefs)) != robot
     vars(frame)["beliefs"] = np.where(others[:, None], 7, frame.beliefs).astype(np.uint8)
     assert shown.press("1", "4", "tab", "p", "c").pixels == honest
@@ -167,21 +167,21 @@ def test_a_slow_team_never_holds_up_the_window_and_its_error_is_raised_there():
         return decide(views) if views.step < 5 else 1 / 0
 
     team.decide = slowly
-    film, frames = go_live(simulation, team, log=None)
-    with closing(Feed(film, frames)) as feed:
+    frame_store, frames = go_live(simulation, team, log=None)
+    with closing(Feed(frame_store, frames)) as feed:
         feed.supply(0)
-        assert len(film) == 1
+        assert len(frame_store) == 1
         thought.set()
         with pytest.raises(ZeroDivisionError):
             while True:
                 feed.supply(0)
-    assert len(film) == 6
+    assert len(frame_store) == 6
 
 
 def test_leaving_a_live_episode_stops_it_and_finishes_its_log(tmp_path):
     simulation, team = start_episode("tiny", "solo", 0, ["steps=5000"])
-    film, frames = go_live(simulation, team, tmp_path / "a.gz")
-    with closing(Feed(film, frames)) as feed:
-        while len(film) < 20:
+    frame_store, frames = go_live(simulation, team, tmp_path / "a.gz")
+    with closing(Feed(frame_store, frames)) as feed:
+        while len(frame_store) < 20:
             feed.supply(0)
-    assert 20 <= len(read_log(tmp_path / "a.gz").film) == simulation.step_count + 1 < 300
+    assert 20 <= len(read_log(tmp_path / "a.gz").frame_store) == simulation.step_count + 1 < 300

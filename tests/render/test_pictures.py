@@ -36,7 +36,7 @@ def shade(shown, zone):
 
 def test_the_ledger_says_east_the_truth_is_west_and_the_vote_moves_the_belief(screen, logged):
     shown = screen(logged("red-item", "epcaw"))
-    vote = shown.viewer.panes[0].story.votes[0].step
+    vote = shown.viewer.panes[0].event_index.votes[0].step
     for step, believed, other in ((vote - 1, "East", "West"), (vote, "West", "East")):
         shown.at(step)
         assert "The ledger says East" in shown.words and "The truth West" in shown.words
@@ -80,18 +80,18 @@ def test_names_of_any_length_or_script_are_shortened_and_never_overlap(screen, l
 
 
 def test_a_live_picture_equals_the_replayed_one(screen, logged):
-    film, frames = go_live(*start_episode("logistics", "epcaw", 0, ["steps=170"]), log=None)
-    live, replayed = screen(Viewer([film])), screen(logged(*LOGISTICS, "steps=170"))
+    frame_store, frames = go_live(*start_episode("logistics", "epcaw", 0, ["steps=170"]), log=None)
+    live, replayed = screen(Viewer([frame_store])), screen(logged(*LOGISTICS, "steps=170"))
     for frame in frames:
-        film.add_frame(frame)
-        live.viewer.panes[0].story.catch_up()
+        frame_store.add_frame(frame)
+        live.viewer.panes[0].event_index.catch_up()
     for step in (170, 60, 1):
         assert live.at(step).pixels == replayed.at(step).pixels
 
 
 def test_the_council_panel_has_the_winners_scores_and_their_variance(screen, logged):
     shown = screen(logged(*LOGISTICS))
-    event = shown.viewer.panes[0].story.votes[5]
+    event = shown.viewer.panes[0].event_index.votes[5]
     vote = event.vote
     shown.viewer.choose(vote.plans[vote.winner].robot)
     scores = vote.scores[vote.winner]
@@ -102,7 +102,7 @@ def test_the_council_panel_has_the_winners_scores_and_their_variance(screen, log
 
 def test_a_robots_rules_show_from_when_it_learns_them(screen, logged):
     shown = screen(logged(*LOGISTICS))
-    event = next(e for e in shown.viewer.panes[0].film.events if isinstance(e, RulesLearned))
+    event = next(e for e in shown.viewer.panes[0].frame_store.events if isinstance(e, RulesLearned))
     shown.viewer.choose(event.robot)
     assert "Learned rules none" in shown.at(event.step - 1).words
     assert event.rules[0] in [text.words for text in shown.at(event.step).texts]

@@ -107,7 +107,7 @@ def both(real, model, *keys, name=None):
 
 def test_a_live_episode_is_stepped_through_the_vote(window, screen, logged):
     model = screen(logged("red-item", "epcaw"))
-    vote = model.viewer.panes[0].story.votes[0].step
+    vote = model.viewer.panes[0].event_index.votes[0].step
     real = window("watch", "red-item", "--step", vote - 1)
     real.shows(model.at(vote - 1), "red-item-before-the-vote")
     both(real, model, "right", name="red-item-after-the-vote")
@@ -156,8 +156,8 @@ def test_a_large_map_is_zoomed_and_panned(window, screen, large_log):
 def test_an_order_is_played_through(window, screen, next_key, tmp_path):
     real = window("watch", "red-item", "--play", "--log", tmp_path / "played.gz")
     simulation, team = start_episode("red-item", "epcaw", 0, None)
-    film, frames = go_live(simulation, driven := DrivenTeam(team), log=None)
-    model, keys = screen(Viewer([film])), []
+    frame_store, frames = go_live(simulation, driven := DrivenTeam(team), log=None)
+    model, keys = screen(Viewer([frame_store])), []
     take_the_wheel(model.controls, driven, frames)
     real.shows(model.draw(), "play")
     while not simulation.done:

@@ -42,15 +42,15 @@ def test_packing_is_exact(array):
 @pytest.mark.parametrize("episode", [SHORT, ("red-item", "central"), ("tiny", "random")])
 def test_a_replayed_frame_equals_the_live_frame(logged, episode):
     replay = epcaw_sim.load_replay(logged(*episode))
-    film, frames = go_live(*start_episode(*episode[:2], 0, list(episode[2:])), log=None)
-    live = [film.frame(0), *frames]
+    frame_store, frames = go_live(*start_episode(*episode[:2], 0, list(episode[2:])), log=None)
+    live = [frame_store.frame(0), *frames]
     for frame in live[1:]:
-        film.add_frame(frame)
-    assert replay.header == film.header
+        frame_store.add_frame(frame)
+    assert replay.header == frame_store.header
     assert list(replay) == live
     assert replay[-1] != live[-2]
     for step in np.random.default_rng(0).permutation(len(live))[:20]:
-        assert replay[step] == film.frame(step) == live[step]
+        assert replay[step] == frame_store.frame(step) == live[step]
 
 
 def test_a_frame_holds_the_truth_the_ledger_and_beliefs_to_a_percent(logged):

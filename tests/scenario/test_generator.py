@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import epcaw_sim
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.generator import generate
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.maps import map_text, parse_map

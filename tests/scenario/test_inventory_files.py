@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.inventory.reading import read_inventory
 from epcaw_sim.scenario.inventory.settings import InventorySettings
 

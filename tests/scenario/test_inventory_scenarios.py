@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import epcaw_sim
-from epcaw_sim.core.errors import InputError, InputWarning
+from epcaw_sim.errors import InputError, InputWarning
 from epcaw_sim.scenario.load import (
     load_scenario,
     scenario_from_dict,
@@ -16,7 +16,7 @@ from epcaw_sim.scenario.load import (
 )
 from tests.support import NOTHING_HIDDEN, finish, started
 
-pytestmark = pytest.mark.filterwarnings("ignore::epcaw_sim.core.errors.InputWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::epcaw_sim.errors.InputWarning")
 
 # The zones of red-item are North, West and East.
 STOCK = """sku,location,counted

@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.distances import mean_trip
 from epcaw_sim.scenario.maps import map_text, parse_map, read_map
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.distances import mean_trip
 from epcaw_sim.scenario.maps import map_text, parse_map, read_map
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.settings import apply_overrides, parse_assignments
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.settings import apply_overrides, parse_assignments
 from epcaw_sim.scenario.load import (
     load_scenario,
     scenario_from_dict,

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from epcaw_sim import make_team
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.settings import parse_assignments
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.settings import parse_assignments
 from epcaw_sim.scenario.load import load_scenario
 
 

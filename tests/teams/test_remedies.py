@@ -7,7 +7,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from epcaw_sim import Assumption, Decision, InputError, Plan, calibration, make_team
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.files.shipped import shipped
 from epcaw_sim.teams.load import users_team
 from epcaw_sim.teams.remedies import gate
 from epcaw_sim.teams.remedies.calibrator import Example, fit, load_calibrator

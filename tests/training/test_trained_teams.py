@@ -11,9 +11,9 @@ import pytest
 
 import epcaw_sim
 from epcaw_sim import Choice, InputError, make_team
-from epcaw_sim.core.shipped import shipped
 from epcaw_sim.experiments import report
 from epcaw_sim.experiments.recipes import recipe_for
+from epcaw_sim.files.shipped import shipped
 from epcaw_sim.teams.weights import Header, Weights, write_weights
 from tests.support import finish, mean_of, started
 
@@ -64,7 +64,7 @@ def test_actions_are_drawn_from_the_softmax_of_those_allowed_unless_greedy(tmp_p
     assert idle.any()
     for greedy, share in ((False, 0.75), (True, 1)):
         team = make_team(path, {"greedy": greedy})
-        team.locate_inputs(simulation), team.reset(simulation.briefing, 0)
+        team._fit(simulation), team.reset(simulation.briefing, 0)
         actions = np.array([team.decide(views).actions for _ in range(500)])
         assert views.masks[np.arange(8), actions].all()
         assert np.mean(actions[:, idle] == Choice.VERIFY) == pytest.approx(share, abs=0.04)

@@ -12,9 +12,9 @@ from pathlib import Path
 from pkgutil import iter_modules
 from typing import NamedTuple
 
-from epcaw_sim.core.errors import InputError, did_you_mean
-from epcaw_sim.experiments.conduct import Evaluation, Experiment, conduct
+from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.experiment import Evaluation, Experiment, conduct
 from epcaw_sim.experiments.report import Report
 from epcaw_sim.experiments.results import Results
 from epcaw_sim.experiments.work import Meter

@@ -1,1 +1,1 @@
-"""Private. The parts of `epcaw-plus`, a file each; `crew` puts them together."""
+"""The parts of `epcaw-plus`, a file each; `crew` puts them together."""

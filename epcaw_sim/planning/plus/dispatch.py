@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner, kernel
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.candidates import CANDIDATE, Desk, nearest_free, try_routes
 from epcaw_sim.planning.council import Floor
 from epcaw_sim.planning.plus.sightings import COMPILING

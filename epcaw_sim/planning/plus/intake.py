@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import STOCK, WEIGHT, Reading
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.plus.lessons import Lessons, check_record, check_sighting
 from epcaw_sim.planning.plus.recall import note_scan
 from epcaw_sim.planning.plus.reports import Reports, note_aired, report_find, report_miss

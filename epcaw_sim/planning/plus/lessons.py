@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import CHARGER, GATE, MODEL, STOCK, WEIGHT
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.planning.discrepancies import ERRORS, History, estimate, rate_grid
 from epcaw_sim.planning.scoring import record_holds
 

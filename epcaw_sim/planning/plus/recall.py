@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.jit.decorators import inner
 
 _RECALLS = np.array([0.01, 0.2, 0.45, 0.7, 0.9, 0.98])
 _PRIOR = np.array([0.05, 0.03, 0.04, 0.13, 0.55, 0.2])

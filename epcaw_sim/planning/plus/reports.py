@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import EVIDENCE, STOCK, Reading
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import MAX_SENDS
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.planning.plus.sightings import new_notes, stands, still_holds
 
 _EXPECTED = 0.15  # a miss is news if a find was this likely

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import STOCK
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, apart
-from epcaw_sim.core.views import Knowledge
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.navigator import idle_charger
 from epcaw_sim.planning.plus.sightings import COMPILING
 from epcaw_sim.planning.routes import UNREACHABLE, Routes, believed_shut, field

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from epcaw_sim.scenario.section import Section, Share
+from epcaw_sim.files.section import Section, Share
 
 
 class PlusSettings(Section):

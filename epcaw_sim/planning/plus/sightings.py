@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import inner
 
 COMPILING = "epcaw-plus"
 

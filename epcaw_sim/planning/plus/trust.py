@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.jit.decorators import inner
 
 _AT_FIRST = 2.0
 _LIMIT = 9.0  # so that no record is too good to lose, or too bad to mend

@@ -1,1 +1,1 @@
-"""Private. Each module draws one part of the screen from a Scene."""
+"""Each module draws one part of the screen from a Scene."""

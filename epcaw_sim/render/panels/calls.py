@@ -22,7 +22,7 @@ _STATEMENTS = 8
 
 
 def visible_calls(scene: Scene) -> list[ModelCalled]:
-    calls = scene.story.calls
+    calls = scene.event_index.calls
     return [e for e in calls if e.call.robot == scene.robot] if scene.look.blind else calls
 
 
@@ -113,7 +113,7 @@ def _draw_reply(canvas: Canvas, call: Call, room: Rect, font: Font, scroll: int)
 def _draw_statements(canvas: Canvas, scene: Scene, event: ModelCalled, rect: Rect) -> None:
     """Beside the posterior and the truth of the step in which they were made."""
     header, said = scene.header, event.call.statements
-    then = scene.story.film.frame(max(0, event.step - 1))
+    then = scene.event_index.frame_store.frame(max(0, event.step - 1))
     some = f"{_STATEMENTS} of {len(said)}" * (len(said) > _STATEMENTS)
     room = canvas.panel(rect, "Statements", some)
     rows: list[tuple[str, list[str]]] = [("", ["stated", "posterior", "true"])]

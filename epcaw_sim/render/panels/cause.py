@@ -7,9 +7,9 @@ from pygame import Rect
 from epcaw_sim.core.events import PlanEnded
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import SMALL, STRONG, Canvas, cut
+from epcaw_sim.render.event_index import back_from
 from epcaw_sim.render.scene import Scene
 from epcaw_sim.render.sentences import blame, claim, percent
-from epcaw_sim.render.story import back_from
 
 _RECENT = 30  # failures
 _MEANINGS = {
@@ -28,7 +28,7 @@ def last_failure(scene: Scene) -> PlanEnded | None:
     Or else, of the last order to have a plan fail, the plan that was trusted most: the long shots
     that follow it say little.
     """
-    failures = scene.story.failures
+    failures = scene.event_index.failures
     if isinstance(scene.look.failure, PlanEnded) and scene.look.failure in failures:
         return scene.look.failure
     recent = islice(back_from(failures, scene.step), _RECENT)

@@ -47,7 +47,7 @@ def _draw_reliability(canvas: Canvas, scene: Scene, room: Rect) -> None:
 
 
 def _draw_errors(canvas: Canvas, scene: Scene, room: Rect) -> None:
-    keys, errors = cut(room, "top", 15, gap=2), scene.story.film.errors
+    keys, errors = cut(room, "top", 15, gap=2), scene.event_index.frame_store.errors
     steps = np.unique(np.linspace(0, scene.step, room.width // 2).astype(int))
     values = np.array([errors[step] for step in steps.tolist()]).clip(0, 2)
     top = max(1, math.ceil(2 * values.max())) / 2

@@ -9,8 +9,8 @@ from epcaw_sim.core.decision import Vote
 from epcaw_sim.core.events import CouncilVoted
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import LABEL, PAD, SMALL, TINY, Canvas, columns, cut, width_of
+from epcaw_sim.render.event_index import back_from
 from epcaw_sim.render.scene import Scene
-from epcaw_sim.render.story import back_from
 
 _ROW = 21
 _NARROWEST, _WIDEST = 23, 58  # a member's column
@@ -20,7 +20,7 @@ _RECENT = 50  # votes that are searched for one on the robot's order
 
 def last_vote(scene: Scene) -> CouncilVoted | None:
     """The last on the robot's order, if there was one."""
-    votes = list(islice(back_from(scene.story.votes, scene.step), _RECENT))
+    votes = list(islice(back_from(scene.event_index.votes, scene.step), _RECENT))
     if scene.look.blind:
         votes = [event for event in votes if scene.robot in event.vote.members]
     own = (event for event in votes if event.vote.order == scene.row["order"])

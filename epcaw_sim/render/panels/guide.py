@@ -29,8 +29,8 @@ def draw_legend(canvas: Canvas, scene: Scene, rect: Rect) -> None:
         ("cross", theme.BAD, "failure"),
         ("vote", theme.BELIEF, "vote"),
         ("handover", theme.LEDGER, "handover"),
-        *[("refusal", theme.BAD, "refusal")] * bool(scene.story.refusals),
-        *[("question", theme.POSTERIOR, "question")] * bool(scene.story.questions),
+        *[("refusal", theme.BAD, "refusal")] * bool(scene.event_index.refusals),
+        *[("question", theme.POSTERIOR, "question")] * bool(scene.event_index.questions),
     ]
     places, x, y = [], 0, 0
     for _, _, words in entries:

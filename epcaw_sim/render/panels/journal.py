@@ -6,9 +6,9 @@ from pygame import Rect
 
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, SMALL, Canvas, cut, width_of, wrapped
+from epcaw_sim.render.event_index import back_from
 from epcaw_sim.render.scene import Scene
 from epcaw_sim.render.sentences import sentence
-from epcaw_sim.render.story import back_from
 
 _SEARCHED = 400  # events
 
@@ -18,7 +18,7 @@ def draw_journal(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     own = scene.look.robot is not None
     room = canvas.panel(rect, "Events", f"of robot {scene.robot}" if own else "")
     margin, told = width_of(str(scene.step), SMALL), 0
-    for event in islice(back_from(scene.story.film.events, scene.step), _SEARCHED):
+    for event in islice(back_from(scene.event_index.frame_store.events, scene.step), _SEARCHED):
         said = sentence(scene.header, event, scene.look.blind)
         if said is None or (own and scene.robot not in said.robots):
             continue

@@ -9,9 +9,9 @@ from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, LABEL, SMALL, STRONG, Canvas, cut
+from epcaw_sim.render.event_index import back_from, latest
 from epcaw_sim.render.scene import Layer, Scene
 from epcaw_sim.render.sentences import claim, percent
-from epcaw_sim.render.story import back_from, latest
 
 _KNOWN = 90  # percent
 _ROW = 17
@@ -31,7 +31,7 @@ def draw_mind(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     known, uncertain = _certainty(scene)
     counts = f"Sure of {known} facts, unsure of {uncertain}"
     canvas.text(counts, cut(room, "bottom", _ROW, gap=3), SMALL, theme.DIM)
-    learned = latest(scene.story.rules[scene.robot], scene.step)
+    learned = latest(scene.event_index.rules[scene.robot], scene.step)
     rules = learned.rules if learned else ()
     title, claims = _claims(scene)
     kept = min(2, max(1, len(rules))) + 1  # rows for the rules
@@ -62,7 +62,7 @@ def task(scene: Scene) -> str:
 
 def _claims(scene: Scene) -> tuple[str, list[tuple[int, int]]]:
     """Its plan's assumptions that still matter, or else the likeliest places of the item."""
-    declared = latest(scene.story.plans[scene.robot], scene.step)
+    declared = latest(scene.event_index.plans[scene.robot], scene.step)
     if declared is not None and scene.row["item"] != NONE:
         records, plan = scene.frame.facts["record"], declared.plan
         assumed = [(a.fact, a.value) for a in plan.assumptions if records[a.fact] != NONE]
@@ -94,7 +94,7 @@ def _certainty(scene: Scene) -> tuple[int, int]:
 
 
 def _draw_history(canvas: Canvas, scene: Scene, row: Rect) -> None:
-    ended = list(islice(back_from(scene.story.endings[scene.robot], scene.step), _HISTORY))
+    ended = list(islice(back_from(scene.event_index.endings[scene.robot], scene.step), _HISTORY))
     title = "Its latest plans" if ended else "None of its plans has ended"
     cut(row, "left", canvas.text(title, row, SMALL, theme.DIM).width, gap=8)
     for event in reversed(ended):

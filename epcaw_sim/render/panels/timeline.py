@@ -6,26 +6,26 @@ from pygame import Rect
 
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import SMALL, Canvas, cut, width_of
-from epcaw_sim.render.story import Story
+from epcaw_sim.render.event_index import EventIndex
 
 
-def draw_timeline(canvas: Canvas, stories: Sequence[Story], step: int, room: Rect) -> Rect:
-    """The first story's marks go above the line, and a second's below. Returns the line's room."""
-    steps = max(story.film.header.steps for story in stories)
+def draw_timeline(canvas: Canvas, stories: Sequence[EventIndex], step: int, room: Rect) -> Rect:
+    """One episode's marks go above the line, and a second's below. Returns the line's room."""
+    steps = max(event_index.frame_store.header.steps for event_index in stories)
     label = cut(room, "right", width_of(f"step {steps} of {steps}", SMALL), gap=14)
     canvas.text(f"step {step} of {steps}", label, SMALL, theme.TEXT, "midright")
     line = Rect(room.left, room.centery - 2, room.width, 5)
-    known = max(len(story.film) for story in stories) - 1
+    known = max(len(event_index.frame_store) for event_index in stories) - 1
     canvas.bar(line, known / steps, theme.RULE, theme.PANEL)
     canvas.box(Rect(line.topleft, (line.width * step // steps, line.height)), theme.DIM, 2)
 
     def across(at: int) -> int:
         return line.left + line.width * at // steps
 
-    for story, side in zip(stories, (-1, 1), strict=False):
-        for x in {across(event.step) for event in story.votes}:
+    for event_index, side in zip(stories, (-1, 1), strict=False):
+        for x in {across(event.step) for event in event_index.votes}:
             canvas.icon("vote", (x, line.centery + 8 * side), 6, theme.BELIEF)
-        for x in {across(event.step) for event in story.failures}:
+        for x in {across(event.step) for event in event_index.failures}:
             canvas.icon("cross", (x, line.centery + 12 * side), 10, theme.BAD)
     canvas.icon("disc", (across(step), line.centery), 13, theme.TEXT)
     return room

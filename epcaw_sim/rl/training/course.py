@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.rl.training.curve import draw_curve
 from epcaw_sim.rl.training.files import Files
 from epcaw_sim.rl.training.learner import Learner

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from epcaw_sim.core.files import replacing
+from epcaw_sim.files.writing import replacing
 
 
 def draw_curve(path: Path, title: str, successes: Sequence[float], round_size: int) -> None:

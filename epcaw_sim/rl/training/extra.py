@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from epcaw_sim.core.extras import require_extra
+from epcaw_sim.extras import require_extra
 from epcaw_sim.scenario.load import load_scenario
 
 if TYPE_CHECKING:

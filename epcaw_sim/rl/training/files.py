@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import check_writable, is_file
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.reading import is_file
+from epcaw_sim.files.writing import check_writable
 from epcaw_sim.teams.load import is_team_file
 
 

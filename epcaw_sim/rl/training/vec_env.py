@@ -9,8 +9,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.errors import InputError, did_you_mean
 from epcaw_sim.engine.batch import MAX_SEED
+from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.rl.vector import WarehouseVectorEnv
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.inputs import gather, part_sizes

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from epcaw_sim.core.errors import InputError, did_you_mean
+from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.scenario.inventory.settings import ColumnSettings
 from epcaw_sim.scenario.inventory.table import Row
 from epcaw_sim.scenario.inventory.words import tidy, words_of

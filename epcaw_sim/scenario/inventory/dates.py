@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import get_args
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.inventory.settings import DateOrder
 from epcaw_sim.scenario.inventory.words import words_of
 

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.inventory.columns import Columns, find_columns
 from epcaw_sim.scenario.inventory.dates import read_dates
 from epcaw_sim.scenario.inventory.settings import DateOrder, InventorySettings

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from epcaw_sim.scenario.section import Section
+from epcaw_sim.files.section import Section
 
 MAX_COLUMNS = 1_000
 

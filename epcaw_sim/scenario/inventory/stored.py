@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.inventory.stock import MAX_ITEMS, MAX_ITEMS_EACH, Inventory, Item
 
 _ROWS: TypeAdapter[tuple[Item, ...]] = TypeAdapter(

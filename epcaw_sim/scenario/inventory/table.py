@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import MEGABYTE, read_text
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.reading import MEGABYTE, read_text
 from epcaw_sim.scenario.inventory.settings import MAX_COLUMNS
 
 MAX_BYTES = 16 * MEGABYTE

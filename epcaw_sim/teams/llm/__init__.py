@@ -1,1 +1,1 @@
-"""Private. The teams whose planner is a language model."""
+"""The teams whose planner is a language model."""

@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.files import check_writable, replacing
+from epcaw_sim.errors import InputError
+from epcaw_sim.files.folders import cache_folder
+from epcaw_sim.files.writing import check_writable, replacing
 from epcaw_sim.teams.llm.server import Response, ServerError, base_url
 
 VERSION = 1
@@ -24,9 +24,7 @@ class Cache:
         self._folder = None
         if where is False:
             return
-        home = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "epcaw-sim")
-        usual = Path(os.environ.get("EPCAW_CACHE") or home, "replies")
-        folder = usual if where is True else Path(where)
+        folder = cache_folder() / "replies" if where is True else Path(where)
         try:
             self._folder = folder.expanduser()
             self._folder.mkdir(parents=True, exist_ok=True)

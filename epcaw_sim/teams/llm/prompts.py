@@ -3,9 +3,9 @@
 from pathlib import Path
 from string import Template
 
-from epcaw_sim.core.errors import InputError, did_you_mean
-from epcaw_sim.core.files import read_text
-from epcaw_sim.core.shipped import shipped
+from epcaw_sim.errors import InputError, did_you_mean, reason_of
+from epcaw_sim.files.reading import read_text
+from epcaw_sim.files.shipped import shipped
 
 _MOST_BYTES = 100_000
 _EVERY_TASK = ("view", "memory", "form")
@@ -40,8 +40,9 @@ def _replacements(folder: Path) -> dict[str, Path]:
     try:
         files = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{folder}: the folder of prompts can't be read ({reason}).") from None
+        raise InputError(
+            f"{folder}: the folder of prompts can't be read ({reason_of(error)})."
+        ) from None
     found = {path.stem.lower(): path for path in files if path.suffix.lower() == ".txt"}
     names = f" The prompts are: {', '.join(f'{name}.txt' for name in FIELDS)}."
     for name, path in found.items():

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from epcaw_sim.core.errors import InputError
-from epcaw_sim.core.extras import require_extra
+from epcaw_sim.errors import InputError
+from epcaw_sim.extras import require_extra
 from epcaw_sim.teams.llm.quoting import bounded
 
 if TYPE_CHECKING:

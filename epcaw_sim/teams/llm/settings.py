@@ -1,13 +1,18 @@
 """Every key of a team file whose `kind` is "llm"."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from epcaw_sim.scenario.section import Section, Share
+from epcaw_sim.files.section import Section, Share
 from epcaw_sim.teams.remedies.settings import RemedySettings
 
 MAX_CANDIDATES = 9
+# The keys that may change between two sittings of one evaluation.
+UPKEEP: dict[str, Any] = {
+    **dict.fromkeys(("description", "prompts", "cache", "remedies"), True),
+    "server": {"timeout", "backoff", "concurrency"},
+}
 
 
 class RoleSettings(Section):

@@ -5,21 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from epcaw_sim.core.decision import Decision, Vote
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import slot
 from epcaw_sim.core.views import Briefing, Views
+from epcaw_sim.errors import InputError
 from epcaw_sim.planning.candidates import MOST_HANDOVERS
 from epcaw_sim.planning.epistemic import EpistemicState
 from epcaw_sim.planning.monitor import Alert
 from epcaw_sim.planning.scoring import REFUTED
 from epcaw_sim.planning.selection import own
+from epcaw_sim.teams.description import Description
 from epcaw_sim.teams.llm.asking import Asker, Talk
 from epcaw_sim.teams.llm.memory import Memory
 from epcaw_sim.teams.llm.prompts import Prompts
 from epcaw_sim.teams.llm.roles import Mind
 from epcaw_sim.teams.llm.server import check_setup
-from epcaw_sim.teams.llm.settings import LanguageSettings
+from epcaw_sim.teams.llm.settings import UPKEEP, LanguageSettings
 from epcaw_sim.teams.llm.view import Wording
 from epcaw_sim.teams.planner import PlannerTeam
 from epcaw_sim.teams.settings import TeamSettings
@@ -41,6 +42,13 @@ class LanguageTeam(PlannerTeam):
             )
         self.language, self.prompts = language, Prompts(language.prompts)
         check_setup()
+
+    def _describe(self) -> Description:
+        return replace(
+            super()._describe(),
+            plans_from=f"each robot's text view, by {self.language.model}",
+            settings=(self.language.model_dump(mode="json", exclude=UPKEEP), self.prompts.texts),
+        )
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         super().reset(briefing, seed)

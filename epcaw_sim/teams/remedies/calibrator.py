@@ -11,11 +11,13 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.errors import InputError, did_you_mean
-from epcaw_sim.core.files import MEGABYTE, is_file, read_text, replacing
-from epcaw_sim.core.settings import validate
-from epcaw_sim.core.shipped import shipped
-from epcaw_sim.scenario.section import Section
+from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.files.formats import CALIBRATOR, check_version
+from epcaw_sim.files.reading import MEGABYTE, is_file, read_text
+from epcaw_sim.files.section import Section
+from epcaw_sim.files.settings import validate
+from epcaw_sim.files.shipped import shipped
+from epcaw_sim.files.writing import replacing
 from epcaw_sim.teams.remedies.review import FEATURES, Head
 
 CURVE_BINS = 20
@@ -50,7 +52,7 @@ class Calibrator(Section):
         return float(expit(features @ [weights.get(name, 0.0) for name in FEATURES]))
 
     def save(self, path: Path) -> None:
-        with replacing(path) as draft:
+        with replacing(path, CALIBRATOR) as draft:
             draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
@@ -97,8 +99,7 @@ def load_calibrator(name: str) -> Calibrator:
         content = None
     if not isinstance(content, dict) or content.get("format") != _FORMAT:
         raise InputError(f"{path}: this is not a calibrator, or it is damaged.")
-    if isinstance(content.get("version"), int) and content["version"] > 1:
-        raise InputError(f"{path}: this calibrator is from a newer epcaw-sim. Upgrade to read it.")
+    check_version(path, "calibrator", content.get("version"), 1)
     calibrator = validate(Calibrator, content, str(path))
     for weights in calibrator.weights.values():
         for feature in weights.keys() - set(FEATURES):

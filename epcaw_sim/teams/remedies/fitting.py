@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import InputError
 from epcaw_sim.teams.protocol import Team, consult
 from epcaw_sim.teams.remedies.calibrator import Calibrator, Example, fit
 from epcaw_sim.teams.remedies.gate import is_askable

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from epcaw_sim.scenario.section import Section, Share, Trips
+from epcaw_sim.files.section import Section, Share, Trips
 
 
 class RemedySettings(Section):

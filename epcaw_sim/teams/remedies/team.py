@@ -12,9 +12,11 @@ from epcaw_sim.core.facts import GENUINE, MEANING
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.checks import check_index, check_plan_ranges, checked_actions
+from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.planning.critic import chance_to_fill, new_critic
 from epcaw_sim.planning.scoring import PACE
-from epcaw_sim.teams.protocol import Team, access_of, decision_of, name_of
+from epcaw_sim.teams.description import Description, ShippedTeam, access_of, describe, name_of
+from epcaw_sim.teams.protocol import Team, decision_of, require_fit
 from epcaw_sim.teams.remedies import gate
 from epcaw_sim.teams.remedies.calibrator import load_calibrator
 from epcaw_sim.teams.remedies.review import Head, Review, review
@@ -25,7 +27,7 @@ _REVIEW_EVERY = 0.1  # trips
 _SUSPECT = 0.95  # the critic tests an assumption that it is less sure of
 
 
-class RemediedTeam:
+class RemediedTeam(ShippedTeam):
     """Whatever else the team offers, such as `save_memory`, is passed through."""
 
     def __init__(self, team: Team, remedies: RemedySettings) -> None:
@@ -38,6 +40,16 @@ class RemediedTeam:
         if name.startswith("_"):
             raise AttributeError(name)
         return getattr(self._unaided, name)
+
+    def _describe(self) -> Description:
+        """A calibrator is known by its content, and not by where it lies."""
+        own, fitted = describe(self._unaided), self.calibrator and self.calibrator.model_dump()
+        remedies = self.remedies.model_dump(mode="json", exclude={"calibrator"})
+        settings, alike = (*own.settings, remedies, fitted), (*own.compiles_like, "careful")
+        return replace(own, settings=settings, compiles_like=alike)
+
+    def _fit(self, simulation: Simulation) -> None:
+        require_fit(self._unaided, simulation)
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         self._unaided.reset(briefing, seed)

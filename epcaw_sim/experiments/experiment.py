@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 from epcaw_sim.experiments.comparison import estimates
 from epcaw_sim.experiments.design import Cell, Grid, cells_of
 from epcaw_sim.experiments.report import Report, write_report

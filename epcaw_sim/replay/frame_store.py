@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.errors import InputError
 from epcaw_sim.core.events import CouncilVoted, Event
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.frame import Frame, Header, Reel
+from epcaw_sim.errors import InputError
 from epcaw_sim.replay.checks import check_arrays, check_vote
 from epcaw_sim.replay.packing import unpack
 from epcaw_sim.replay.records import block_steps, packed
@@ -24,7 +24,7 @@ class _Block(NamedTuple):
     arrays: Mapping[str, str]
 
 
-class Film:
+class FrameStore:
     def __init__(self, header: Header, source: str = "the episode") -> None:
         self.header, self.source = header, source
         self.events: list[Event] = []  # in order of step

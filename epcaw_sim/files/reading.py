@@ -1,13 +1,11 @@
-"""Reading a text file, however its author's editor saved it, and writing a file whole."""
+"""Reading a text file, however its author's editor saved it."""
 
 import codecs
-import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError, reason_of
+from epcaw_sim.files.writing import note_input
 
 MEGABYTE = 1_000_000
 
@@ -19,6 +17,7 @@ def read_text(path: str | Path, limit: int = 8 * MEGABYTE) -> str:
 
     Reads UTF-8, UTF-16 and Windows-1252, and refuses a file of more than `limit` bytes.
     """
+    note_input(path)
     data, size = _first_bytes(path, limit)
     if data.startswith(_WORKBOOKS):
         raise InputError(
@@ -68,8 +67,7 @@ def _first_bytes(path: str | Path, limit: int) -> tuple[bytes, int]:
             ) from None
         raise InputError(f"{path}: there is no such file.") from None
     except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: can't be read ({reason}).") from None
+        raise InputError(f"{path}: can't be read ({reason_of(error)}).") from None
 
 
 def _decode(data: bytes) -> str | None:
@@ -86,33 +84,3 @@ def _decode(data: bytes) -> str | None:
         except UnicodeDecodeError:
             continue
     return None
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` only if all goes well."""
-    draft = _new_draft(path)
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def check_writable(path: Path) -> None:
-    """Refuse now, and change nothing, if `replacing` would refuse later."""
-    _new_draft(path).unlink()
-
-
-def _new_draft(path: Path) -> Path:
-    try:
-        if path.is_dir():
-            raise IsADirectoryError(errno.EISDIR, "it is a folder")
-        if path.exists() and not path.is_file():
-            raise OSError(errno.EINVAL, "it is not an ordinary file")
-        draft = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
-        draft.touch()
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path}: can't be written ({reason}).") from None
-    return draft

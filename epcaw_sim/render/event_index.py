@@ -18,7 +18,7 @@ from epcaw_sim.core.events import (
     QuestionAsked,
     RulesLearned,
 )
-from epcaw_sim.replay.film import Film
+from epcaw_sim.replay.frame_store import FrameStore
 
 E = TypeVar("E", bound=Event)
 
@@ -33,9 +33,9 @@ def latest(events: Sequence[E], step: int) -> E | None:
     return next(back_from(events, step), None)
 
 
-class Story:
-    def __init__(self, film: Film) -> None:
-        self.film = film
+class EventIndex:
+    def __init__(self, frame_store: FrameStore) -> None:
+        self.frame_store = frame_store
         self.failures: list[PlanEnded | DeadlineMissed] = []
         self.votes: list[CouncilVoted] = []
         self.calls: list[ModelCalled] = []
@@ -54,7 +54,7 @@ class Story:
         self.catch_up()
 
     def catch_up(self) -> None:
-        fresh, self._read = self.film.events[self._read :], len(self.film.events)
+        fresh, self._read = self.frame_store.events[self._read :], len(self.frame_store.events)
         failed = {(e.step, e.verdict.robot) for e in fresh if isinstance(e, PlanEnded)}
         for event in fresh:
             self._follow(event)

@@ -1,29 +1,23 @@
-"""How functions are compiled, and where the compiled code is kept.
+"""How functions are compiled.
 
 `kernel` marks a function that Python calls, and `inner` one that kernels call. Neither may
 allocate: they are compiled without reference counting, which would otherwise cost more than the
 simulation does, so every scratch array is part of the state that they are given.
 """
 
-import hashlib
-import os
-import re
 import sys
-import tempfile
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import event
 from numba.extending import register_jitable
+
+from epcaw_sim.jit.cache import keep_on_disk
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_ROOT = Path(__file__).resolve().parents[2]
-_IMPORT = re.compile(rb"^from (epcaw_sim[\w.]+) import", re.MULTILINE)
 _purposes: dict[Any, str] = {}
 
 
@@ -52,13 +46,7 @@ def kernel(purpose: str) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         compiled = numba.njit(nogil=True, **_OPTIONS)(function)
         _purposes[compiled] = purpose
-        if _cache_folder(function.__module__) is not None:
-            usual = numba.config.CACHE_LOCATOR_CLASSES
-            numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
-            try:
-                compiled.enable_caching()
-            finally:
-                numba.config.CACHE_LOCATOR_CLASSES = usual
+        keep_on_disk(compiled)
         return cast(F, compiled)
 
     return decorate
@@ -70,50 +58,6 @@ def bound(compiled: Any, *arguments: Any) -> Callable[..., Any]:
     Working out the types of a state's sixty arrays takes about as long as a step does.
     """
     return compiled.compile(tuple(map(numba.typeof, arguments)))
-
-
-@cache
-def _cache_folder(module: str) -> Path | None:
-    """A folder named for all the source that `module` reaches; None if none can be written.
-
-    Numba alone notices an edit only in the kernel's own file, and ignores the bounds-check switch.
-    """
-    digest = hashlib.sha256(repr(numba.config.BOUNDSCHECK).encode())
-    for source in _sources(module):
-        digest.update(source)
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "epcaw-sim")
-    try:
-        folder = Path(os.environ.get("EPCAW_CACHE") or usual).expanduser() / digest.hexdigest()[:16]
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except (OSError, RuntimeError):
-        return None
-    return folder
-
-
-class _Locator(caching.InTreeCacheLocator):
-    """Keeps a kernel by its source and not by its path, so that two installs compile once."""
-
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        super().__init__(function, file)
-        self._folder = str(_cache_folder(function.__module__))
-
-    def get_cache_path(self) -> str:
-        return self._folder
-
-    def get_source_stamp(self) -> int:
-        return 0
-
-
-def _sources(module: str) -> list[bytes]:
-    found: dict[str, bytes] = {}
-    waiting = [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in found:
-            found[name] = _ROOT.joinpath(*name.split(".")).with_suffix(".py").read_bytes()
-            waiting += [match.decode() for match in _IMPORT.findall(found[name])]
-    return [found[name] for name in sorted(found)]
 
 
 class _Announcer(event.Listener):

@@ -1,10 +1,10 @@
 """What reaches every robot beside the honest ledger: tips, and forged counts."""
 
 from epcaw_sim.core.arrays import NONE
-from epcaw_sim.core.chance import Stream, below, uniform
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.facts import STOCK, Reading
 from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.jit.decorators import inner
+from epcaw_sim.rules.chance import Stream, below, uniform
 from epcaw_sim.world.state import World, report
 
 

@@ -10,9 +10,9 @@ from typing import Any, TypeVar, get_args, get_origin
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from epcaw_sim.core.errors import InputError, did_you_mean
-from epcaw_sim.core.files import MEGABYTE, is_file, located, read_text
-from epcaw_sim.core.problems import misread, problems_of, read_float, section_of, syntax_advice
+from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.files.problems import misread, problems_of, read_float, section_of, syntax_advice
+from epcaw_sim.files.reading import MEGABYTE, is_file, located, read_text
 
 Table = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)

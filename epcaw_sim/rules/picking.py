@@ -1,9 +1,9 @@
 """Which tags a robot can try to pick from where it stands. All of this is public."""
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.compiled import inner
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.site import Site, items_of, slot
+from epcaw_sim.jit.decorators import inner
 
 
 @inner

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.compiled import inner
+from epcaw_sim.jit.decorators import inner
 
 
 class Stream(IntEnum):

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from epcaw_sim.core.errors import did_you_mean
+from epcaw_sim.errors import did_you_mean
 
 Location = tuple[str | int, ...]
 

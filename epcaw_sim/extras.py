@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from epcaw_sim.core.errors import InputError
+from epcaw_sim.errors import InputError
 
 # As in pyproject.toml: the modules that an extra brings, and its requirements.
 EXTRAS = {

@@ -1,4 +1,4 @@
-"""The one error and the one warning that stand for bad input."""
+"""The errors and the warning that a user is meant to see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,8 +8,17 @@ class InputError(ValueError):
     """A file, setting or argument is wrong. The command prints the message and exits with 2."""
 
 
+class WriteError(OSError):
+    """A file could not be written, as on a full disk. The command prints this and exits with 1."""
+
+
 class InputWarning(UserWarning):
     """Part of a user's file was set aside or guessed at, and the work goes on."""
+
+
+def reason_of(error: Exception) -> str:
+    """The system's own words, without the path that an OSError repeats."""
+    return str(getattr(error, "strerror", None) or error)
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

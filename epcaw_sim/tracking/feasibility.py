@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.compiled import inner, kernel
 from epcaw_sim.core.facts import HEAVY, REAL
 from epcaw_sim.core.site import Site, apart, genuine_fact, items_of, weight_fact
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.routes import Routes, field, new_routes
 from epcaw_sim.world.orders import meant_product
 from epcaw_sim.world.state import World, world_at
 
 _ROUTE_BYTES = 32 * 2**20
 
-PROSPECT = fields(
+HELD_ORDER = fields(
     order="i4",  # NONE for a robot that holds none that can still be on time
     fillable="?",
     free="?",  # it holds no order at all
@@ -31,41 +31,41 @@ PROSPECT = fields(
 TALLY = fields(wasted_steps="i8", right_refusals="i8")
 
 
-class Prospects(NamedTuple):
-    orders: Array  # (robots,) PROSPECT
+class Feasibility(NamedTuple):
+    orders: Array  # (robots,) HELD_ORDER
     tally: Record  # TALLY
     routes: Routes
 
 
-def new_prospects(site: Site, robots: int) -> Prospects:
-    orders = np.zeros(robots, PROSPECT)
+def new_feasibility(site: Site, robots: int) -> Feasibility:
+    orders = np.zeros(robots, HELD_ORDER)
     orders["order"] = NONE
-    return Prospects(orders, np.zeros(1, TALLY)[0], new_routes(site, robots, _ROUTE_BYTES))
+    return Feasibility(orders, np.zeros(1, TALLY)[0], new_routes(site, robots, _ROUTE_BYTES))
 
 
 @kernel("the tracker's check of orders")
-def assess(site: Site, worlds: World, prospects: Prospects) -> bool:
-    """After a step: charge it to the prospects before it, and find them anew.
+def assess(site: Site, worlds: World, feasibility: Feasibility) -> bool:
+    """After a step: charge it to the orders that were impossible before it, and test each anew.
 
     Returns whether any order has ended or changed hands.
     """
-    world, tally, changed = world_at(worlds, 0), prospects.tally, False
+    world, tally, changed = world_at(worlds, 0), feasibility.tally, False
     for index in range(len(world.robots)):
-        robot, prospect = world.robots[index], prospects.orders[index]
-        if prospect.order != NONE and not prospect.fillable:
+        robot, entry = world.robots[index], feasibility.orders[index]
+        if entry.order != NONE and not entry.fillable:
             tally.right_refusals += robot.refused
             tally.wasted_steps += not robot.refused
         order = robot.order if robot.deadline > world.clock.step else NONE
-        if order != prospect.order:
-            prospect.order, prospect.until, changed = order, NONE, True
-        prospect.free = robot.order == NONE
-        prospect.fillable = order != NONE and _fillable(site, world, prospects, index)
+        if order != entry.order:
+            entry.order, entry.until, changed = order, NONE, True
+        entry.free = robot.order == NONE
+        entry.fillable = order != NONE and _fillable(site, world, feasibility, index)
     return changed
 
 
 @inner
-def _fillable(site: Site, world: World, prospects: Prospects, holder: int) -> bool:
-    order, prospect, routes = world.robots[holder], prospects.orders[holder], prospects.routes
+def _fillable(site: Site, world: World, feasibility: Feasibility, holder: int) -> bool:
+    order, entry, routes = world.robots[holder], feasibility.orders[holder], feasibility.routes
     step, product = world.clock.step, meant_product(world, order)
     left, cells = order.deadline - step, site.cells
     if order.load != NONE and product == order.product and _is_real(site, world, order.load):
@@ -77,7 +77,7 @@ def _fillable(site: Site, world: World, prospects: Prospects, holder: int) -> bo
         available = item == order.reserved or world.ledger[item].reserved_by == NONE
         if not (0 <= zone < site.rules.zones and available and _is_real(site, world, item)):
             continue
-        if item == prospect.item and zone == prospect.zone and step <= prospect.until:
+        if item == entry.item and zone == entry.zone and step <= entry.until:
             return True
         rack = site.shelves[item, zone].rack
         if apart(cells[rack], cells[order.dock]) >= left:
@@ -90,7 +90,7 @@ def _fillable(site: Site, world: World, prospects: Prospects, holder: int) -> bo
             spare = left - np.int64(distances[robot.cell]) - np.int64(distances[order.dock])
             if spare >= 0 and (turn == 0 or robot.order == NONE) and (robot.strong or not heavy):
                 if turn == 0:
-                    prospect.item, prospect.zone, prospect.until = item, zone, step + spare // 2
+                    entry.item, entry.zone, entry.until = item, zone, step + spare // 2
                 return True
     return False
 

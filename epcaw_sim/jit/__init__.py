@@ -1,0 +1,1 @@
+"""Compiling with numba. Nothing outside this package touches numba's internals."""

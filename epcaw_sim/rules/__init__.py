@@ -1,0 +1,1 @@
+"""The few rules that the world and the planner must agree on."""

@@ -1,0 +1,59 @@
+"""What a team says of itself, so that no other code needs to know its class."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from epcaw_sim.engine.simulation import Access, Simulation
+
+_SEES = {"posterior": "the exact posterior", "truth": "the truth"}
+
+
+@dataclass(frozen=True)
+class Description:
+    """The defaults are those of a user's team, of which nothing more is known."""
+
+    navigator: str = "its own, if any"
+    plans_from: str = "its robots' views"
+    remembers: bool | None = None  # from one episode to the next; None if it may or may not
+    # Together, these four decide its rows: JSON values, arrays by name, files, and users' code.
+    settings: tuple[Any, ...] = ()
+    arrays: tuple[dict[str, Any], ...] = ()
+    files: tuple[str, ...] = ()
+    code: tuple[Any, ...] = ()  # each a class, a function, an object or `module:attribute`
+    fingerprint: Any = None  # what a user's team or policy offers to tell its versions apart
+    compiles_like: tuple[str, ...] = ()  # shipped teams that use all the compiled code that it does
+    observes: bool = True  # it may ask for observations
+
+
+class ShippedTeam:
+    """The base of our own teams. A user's team needs none."""
+
+    def _describe(self) -> Description:
+        raise NotImplementedError
+
+    def _fit(self, simulation: Simulation) -> None:
+        """Before it is reset: refuse a simulation that it can't play, or adapt to it."""
+
+
+def describe(team: Any) -> Description:
+    own = team._describe() if isinstance(team, ShippedTeam) else Description()
+    navigator = "built-in" if team.control == "plans" else own.navigator
+    return replace(
+        own,
+        navigator=navigator,
+        plans_from=_SEES.get(access_of(team), own.plans_from),
+        fingerprint=own.fingerprint or fingerprint_of(team),
+    )
+
+
+def fingerprint_of(code: Any) -> Any:
+    offered = getattr(code, "fingerprint", None)
+    return offered() if callable(offered) else offered
+
+
+def name_of(team: Any) -> str:
+    return str(getattr(team, "name", type(team).__name__))
+
+
+def access_of(team: Any) -> Access:
+    return getattr(team, "access", "own")
