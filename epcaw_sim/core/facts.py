@@ -19,7 +19,13 @@ class Kind(IntEnum):
 
 
 # Compiled code can't index with a member of an enum.
-STOCK, GATE, CHARGER, WEIGHT, SKILL, GENUINE, MEANING = (kind.value for kind in Kind)
+STOCK = Kind.STOCK.value
+GATE = Kind.GATE.value
+CHARGER = Kind.CHARGER.value
+WEIGHT = Kind.WEIGHT.value
+SKILL = Kind.SKILL.value
+GENUINE = Kind.GENUINE.value
+MEANING = Kind.MEANING.value
 
 KIND_NAMES = tuple(kind.name.lower() for kind in Kind)
 
@@ -30,6 +36,25 @@ SHUT = BROKEN = HEAVY = LOOKALIKE = TWIN = 1
 MAX_VALUES = 101  # 100 zones, and "missing"
 MAX_ROBOTS = 1024
 MAX_ITEMS_EACH = 64
+
+
+class Subject(IntEnum):
+    """What the facts of a kind are about. Of items and of zones there is one for each, in order."""
+
+    ITEM = 0  # drawn afresh when the item is restocked
+    ZONE = 1
+    CELL = 2
+    ROBOT = 3  # as many for each robot
+    ORDER = 4
+
+
+class Need(IntEnum):
+    """When a plan assumes that the fact of its item, or of its zone, has the kind's first value."""
+
+    NEVER = 0  # or by a rule of the planner's own, as it assumes the gates on its route
+    TO_PICK = 1
+    TO_PICK_IF_WEAK = 2
+    TO_DELIVER = 3
 
 
 class Shortfall(IntEnum):

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.facts import GENUINE, MAX_VALUES, SKILL, WEIGHT
+from epcaw_sim.core.facts import GENUINE, MAX_VALUES, SKILL, WEIGHT, Need, Subject
 from epcaw_sim.jit.decorators import inline, selector
 
 RULES = fields(
@@ -63,6 +63,8 @@ KIND = fields(
     drifts="?",
     labelled="?",  # its record is a label, which claims the first value whatever the truth
     shortfall="i1",
+    subject="i1",
+    need="i1",
     prior=("f8", (MAX_VALUES,)),
 )
 
@@ -145,6 +147,14 @@ def genuine_fact(site: Site, item: Any) -> int:
 @inline
 def weight_fact(site: Site, item: Any) -> int:
     return site.kinds[WEIGHT].first + item
+
+
+@inline
+def needed_fact(kind: Record, item: Any, zone: Any, strong: bool) -> int:
+    """The fact of this KIND that fetching an item from a zone relies on; NONE if there is none."""
+    if kind.count == 0 or kind.need == Need.NEVER or (strong and kind.need == Need.TO_PICK_IF_WEAK):
+        return NONE
+    return kind.first + (item if kind.subject == Subject.ITEM else zone)
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 from epcaw_sim.belief.minds import minds_at
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.choices import RadioAction
-from epcaw_sim.core.facts import EVIDENCE, LIGHT, SKILL, Reading
+from epcaw_sim.core.facts import EVIDENCE, LIGHT, Reading, Subject
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC, MAX_FIELDS, MESSAGE
 from epcaw_sim.core.robots import ACTIONS, Action
@@ -156,9 +156,10 @@ def _share(
 ) -> None:
     """Broadcast what the robot itself has found against the ledger since it last shared."""
     question, evidence, said = exchange.questions[index, robot], exchange.evidence[index], 0
-    for fact in range(site.kinds[SKILL].first):
-        claimed = known.ledger[fact].value
-        if claimed != NONE and said < _MOST_SHARED:
+    for fact in range(len(site.facts)):
+        claimed, kind = known.ledger[fact].value, site.kinds[site.facts[fact].kind]
+        testable = kind.subject != Subject.ROBOT and not kind.labelled
+        if testable and claimed != NONE and said < _MOST_SHARED:
             testify(site, known, robot, fact, np.int32(claimed), evidence)
             against = (evidence.reading == Reading.IS) != (evidence.value == claimed)
             if evidence.step > question.shared and evidence.robot == robot and against:

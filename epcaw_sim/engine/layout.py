@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epcaw_sim.core.arrays import Array, Record, fields
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.choices import ACTIVITIES, OFFER_FEATURES
-from epcaw_sim.core.facts import CHARGER, GATE, GENUINE, MEANING, SKILL
+from epcaw_sim.core.facts import GENUINE, MEANING, Subject
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site
-from epcaw_sim.engine.observation import CHANNELS, LEAD_SIZE, MESSAGE_SIZE
+from epcaw_sim.engine.observation import CHANNELS, LEAD_SIZE, MESSAGE_SIZE, first_shown
+from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.scenario import Scenario
 
 
@@ -17,7 +18,7 @@ class Layout(NamedTuple):
     """Compiled code fills one vector. With an image, the window is cut off the front of it."""
 
     slices: dict[str, slice]  # of what is left
-    starts: Record  # where each part starts in the whole, and three settings
+    starts: Record  # where each part starts in the whole, also by kind of fact, and three settings
     size: int  # of the whole
     skipped: int
     image: tuple[int, int, int] | None
@@ -57,20 +58,25 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
         "messages": MESSAGE_SIZE * settings.messages,
         "belief_stock": each * len(scenario.places),
         "belief_leads": each * LEAD_SIZE,
-        "belief_heavy": each,
-        "belief_shut": int(kinds[GATE]["count"]),
-        "belief_broken": int(kinds[CHARGER]["count"]),
-        "belief_skill": int(site.rules.classes * kinds[SKILL]["values"]),
     }
+    specs = describe_kinds(scenario)
+    shown = {kind: spec.observed_as for kind, spec in specs.items() if spec.observed_as}
+    for kind in sorted(shown, key=lambda kind: specs[kind].subject != Subject.ITEM):
+        sizes[shown[kind]] = _size_shown(site, kinds[kind], scenario.robots)
     if not settings.belief:
         sizes |= {name: 0 for name in sizes if name.startswith("belief_")}
+        sizes |= dict.fromkeys(shown.values(), 0)
     sizes["offers"] = len(OFFER_FEATURES) * settings.candidates * piloted
     sizes["activity"] = len(ACTIVITIES) * piloted
     ends = np.cumsum(list(sizes.values())).tolist()
     slices = {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
-    starts = np.zeros(1, fields(**dict.fromkeys((*sizes, "radius", "heard", "horizon"), "i8")))[0]
+    numbers = dict.fromkeys((*sizes, "radius", "heard", "horizon"), "i8")
+    starts = np.zeros(1, fields(**numbers, kinds=("i8", (len(kinds),))))[0]
     for name, part in slices.items():
         starts[name] = part.start
+    starts.kinds[:] = NONE
+    for kind, name in shown.items():
+        starts.kinds[kind] = slices[name].start if sizes[name] else NONE
     pinned = [pin.age for pin in scenario.settings.script.items]
     oldest = max([kinds["count_every"].max(), *pinned, *(age for _, age in scenario.records)])
     starts.radius, starts.heard = settings.radius, settings.messages
@@ -84,3 +90,9 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
         if part.stop > max(part.start, skipped)
     }
     return Layout(named, starts, ends[-1], skipped, image)
+
+
+def _size_shown(site: Site, kind: Record, robots: int) -> int:
+    counts = {Subject.ITEM: site.rules.items_each, Subject.ROBOT: kind.count // robots}
+    facts = counts.get(kind.subject, kind.count) if kind.count else 0
+    return int(facts * (kind.values - first_shown(kind)))

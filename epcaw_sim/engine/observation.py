@@ -3,18 +3,10 @@
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.facts import (
-    BROKEN,
-    CHARGER,
-    GATE,
-    HEAVY,
-    SHUT,
-    SKILL,
-    Reading,
-)
+from epcaw_sim.core.facts import Reading, Subject
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
-from epcaw_sim.core.site import Site, items_of, slot, weight_fact
+from epcaw_sim.core.site import Site, items_of
 from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.world.radio import Air, air_at
 from epcaw_sim.world.state import World, world_at
@@ -157,7 +149,7 @@ def _messages(air: Air, at: Record, robot: int, row: Array) -> None:
 
 @inline
 def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row: Array) -> None:
-    robot, rules, skills = world.robots[index], site.rules, site.kinds[SKILL]
+    robot, rules = world.robots[index], site.rules
     here, places = site.cells[robot.cell], rules.zones + 1
     first = site.firsts[max(0, robot.product)]
     for item in range(first, site.firsts[robot.product + 1] if robot.order != NONE else first):
@@ -176,15 +168,31 @@ def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row
         row[lead + 1] = (rack.x - here.x) / rules.width
         row[lead + 2] = (rack.y - here.y) / rules.height
         row[lead + 3] = highest
-        weight = site.facts[weight_fact(site, item)]
-        row[at.belief_heavy + tag] = min(1.0, belief[slot(weight, HEAVY)])
-    for kind, value, start in ((GATE, SHUT, at.belief_shut), (CHARGER, BROKEN, at.belief_broken)):
-        count = site.kinds[kind].count
-        chances, shown = belief[site.kinds[kind].offset + value * count :], row[start:]
+    for which in range(len(site.kinds)):
+        if at.kinds[which] != NONE:
+            _show_kind(site, world, site.kinds[which], index, belief, row[at.kinds[which] :])
+
+
+@inline
+def _show_kind(
+    site: Site, world: World, kind: Record, index: int, belief: Array, shown: Array
+) -> None:
+    robot, first, count, least = world.robots[index], 0, kind.count, first_shown(kind)
+    if kind.subject == Subject.ROBOT:
+        count = kind.count // len(world.robots)
+        first = index * count
+    elif kind.subject == Subject.ITEM:
+        first = site.firsts[max(0, robot.product)]
+        count = site.firsts[robot.product + 1] - first if robot.order != NONE else 0
+    width = kind.values - least
+    for value in range(width):
+        chances = belief[kind.offset + (least + value) * kind.count + first :]
         for entry in range(count):
-            shown[entry] = min(np.float32(1), chances[entry])
-    for load_class in range(rules.classes):
-        fact = site.facts[skills.first + index * rules.classes + load_class]
-        for level in range(skills.values):
-            entry = at.belief_skill + load_class * skills.values + level
-            row[entry] = min(1.0, belief[slot(fact, level)])
+            if kind.subject != Subject.ITEM or world.ledger[first + entry].value != NONE:
+                shown[entry * width + value] = min(np.float32(1), chances[entry])
+
+
+@inline
+def first_shown(kind: Record) -> int:
+    """Of a fact with two values, the second's chance says all. A skill shows every level."""
+    return 1 if kind.values == 2 and kind.subject != Subject.ROBOT else 0

@@ -14,9 +14,9 @@ from epcaw_sim.jit.decorators import inner, kernel, selector
 from epcaw_sim.planning.candidates import (
     CANDIDATE,
     MOST_HANDOVERS,
-    Desk,
+    Commitments,
     is_available,
-    new_desk,
+    new_commitments,
     propose,
 )
 from epcaw_sim.planning.monitor import Alert, review
@@ -47,7 +47,7 @@ class Pilot(NamedTuple):
     """Every array has the batch as its first axis."""
 
     routes: Routes
-    desk: Desk
+    commitments: Commitments
     navigator: Navigator
     seats: Array  # (robots,) SEAT
     alerts: Array  # (robots,)
@@ -63,7 +63,7 @@ def new_pilots(site: Site, homes: Array, candidates: int, outsiders: tuple[int, 
     seats["order"] = NONE
     one = Pilot(
         new_routes(site, robots, _ROUTE_BYTES // batch),
-        new_desk(site, robots),
+        new_commitments(site, robots),
         new_navigator(site, homes[0], Mode.COMMANDED, outsiders),
         seats,
         np.zeros(robots, np.int64),
@@ -84,18 +84,18 @@ def _repeated(part: Any, batch: int) -> Any:
 
 @selector
 def pilot_at(pilots: Pilot, index: int) -> Pilot:
-    routes, desk, navigator = pilots.routes, pilots.desk, pilots.navigator
+    routes, commitments, navigator = pilots.routes, pilots.commitments, pilots.navigator
     traffic = navigator.traffic
     return Pilot(
         Routes(
             routes.distances[index], routes.keys[index], routes.queue[index], routes.uses[index]
         ),
-        Desk(
-            desk.plans[index],
-            desk.free[index],
-            desk.partners[index],
-            desk.bans[index],
-            desk.draft[index],
+        Commitments(
+            commitments.plans[index],
+            commitments.free[index],
+            commitments.partners[index],
+            commitments.bans[index],
+            commitments.draft[index],
         ),
         Navigator(
             navigator.drivers[index],
@@ -128,17 +128,21 @@ def make_offers(
 @inner
 def _take_stock(site: Site, known: Knowledge, pilot: Pilot, step: int) -> None:
     """Apart from its caller, where numba would drop the writes to a selector's arrays as unused."""
-    desk = pilot.desk
-    review(site, known, desk, step, pilot.navigator.watches, pilot.alerts)
+    commitments = pilot.commitments
+    review(site, known, commitments, step, pilot.navigator.watches, pilot.alerts)
     for robot in range(len(known.robots)):
         if pilot.navigator.drivers[robot].mode == Mode.OUTSIDER:
-            desk.free[robot], pilot.alerts[robot] = False, Alert.NOTHING
-        desk.plans[robot].active &= pilot.alerts[robot] != Alert.REFUTED
+            commitments.free[robot], pilot.alerts[robot] = False, Alert.NOTHING
+        commitments.plans[robot].active &= pilot.alerts[robot] != Alert.REFUTED
 
 
 @inner
 def _offer(site: Site, known: Knowledge, pilot: Pilot, robot: int, step: int) -> None:
-    seat, driver, plan = pilot.seats[robot], pilot.navigator.drivers[robot], pilot.desk.plans[robot]
+    seat, driver, plan = (
+        pilot.seats[robot],
+        pilot.navigator.drivers[robot],
+        pilot.commitments.plans[robot],
+    )
     if seat.order != known.robots[robot].order:
         seat.order, seat.asked, seat.handovers = known.robots[robot].order, NONE, 0
         driver.errand = driver.charger = NONE
@@ -150,7 +154,7 @@ def _offer(site: Site, known: Knowledge, pilot: Pilot, robot: int, step: int) ->
         kept, plan.active = plan.active, False  # so that its own item counts as available
         delegates = not kept and seat.handovers < MOST_HANDOVERS
         alone, offers = pilot.everyone[robot : robot + 1], pilot.offers[robot : robot + 1]
-        propose(site, known, pilot.routes, pilot.desk, step, robot, delegates, alone, offers)
+        propose(site, known, pilot.routes, pilot.commitments, step, robot, delegates, alone, offers)
         plan.active = kept
 
 
@@ -158,7 +162,7 @@ def _offer(site: Site, known: Knowledge, pilot: Pilot, robot: int, step: int) ->
 def _mask(site: Site, known: Knowledge, pilot: Pilot, question: Record, index: int) -> None:
     robot, driver, mask = known.robots[index], pilot.navigator.drivers[index], pilot.masks[index]
     ours, unloaded = driver.mode != Mode.OUTSIDER, robot.load == NONE
-    idle = ours and unloaded and not pilot.desk.plans[index].active and driver.errand == NONE
+    idle = ours and unloaded and not pilot.commitments.plans[index].active and driver.errand == NONE
     choosing, offered = idle and robot.order != NONE, pilot.offers[index, 0].active
     mask[Choice.CONTINUE.value] = True
     mask[Choice.ASK.value] = choosing and may_ask(robot, question)
@@ -215,20 +219,22 @@ def take_choices(
                 changes[robot].refuses = True
         answer(site, laws, state, exchange, index)
         seed = int(np.int64(clock.seed))
-        steer(site, known, pilot.routes, pilot.desk, pilot.navigator, clock.step, seed, actions)
+        steer(
+            site, known, pilot.routes, pilot.commitments, pilot.navigator, clock.step, seed, actions
+        )
 
 
 @inner
 def _commit(site: Site, known: Knowledge, pilot: Pilot, offer: Record, declared: Array) -> bool:
     """False if another robot's choice in this same step has taken the offer's item or robot."""
-    desk, holder = pilot.desk, offer.planner
-    kept, desk.plans[holder].active = desk.plans[holder].active, False
+    commitments, holder = pilot.commitments, offer.planner
+    kept, commitments.plans[holder].active = commitments.plans[holder].active, False
     in_hand = known.robots[holder].load != NONE
-    taken = not in_hand and not is_available(known, desk, np.int64(offer.item))
-    if taken or (offer.robot != holder and not desk.free[offer.robot]):
-        desk.plans[holder].active = kept
+    taken = not in_hand and not is_available(known, commitments, np.int64(offer.item))
+    if taken or (offer.robot != holder and not commitments.free[offer.robot]):
+        commitments.plans[holder].active = kept
         return False
-    plan, seat = desk.plans[offer.robot], pilot.seats[offer.robot]
+    plan, seat = commitments.plans[offer.robot], pilot.seats[offer.robot]
     plan.active, plan.planner, plan.robot, plan.order = True, holder, offer.robot, offer.order
     plan.item, plan.zone, plan.charger = offer.item, offer.zone, offer.charger
     plan.duration, plan.committed = offer.duration, offer.committed
@@ -238,7 +244,7 @@ def _commit(site: Site, known: Knowledge, pilot: Pilot, offer: Record, declared:
         plan.facts[entry], plan.values[entry] = fact, value
         plan.loaded[entry], plan.spent[entry] = offer.loaded[entry], False
         plan.stated[entry] = min(1.0, known.beliefs[holder, slot(site.facts[fact], value)])
-    declared[holder], desk.free[offer.robot] = plan, False
+    declared[holder], commitments.free[offer.robot] = plan, False
     seat.order, seat.asked, seat.declared = offer.order, pilot.seats[holder].asked, True
     seat.handovers = pilot.seats[holder].handovers + (offer.robot != holder)
     return True
@@ -278,7 +284,7 @@ def observe_offers(
         step = state.world.clock[index].step
         each = (at.activity - at.offers) // pilot.offers.shape[1]
         for robot in range(len(known.robots)):
-            belief, plan = known.beliefs[robot], pilot.desk.plans[robot]
+            belief, plan = known.beliefs[robot], pilot.commitments.plans[robot]
             for rank in range(pilot.offers.shape[1]):
                 offer = pilot.offers[robot, rank]
                 if not offer.active:

@@ -9,7 +9,7 @@ from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.delivery import deliver_messages
 from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import inner, kernel
-from epcaw_sim.tracking.claims import note_claims, settle_claims
+from epcaw_sim.tracking.confidence import note_claims, settle_claims
 from epcaw_sim.tracking.plans import close_plan, follow_plans, open_plan
 from epcaw_sim.tracking.posterior import (
     age_posterior,

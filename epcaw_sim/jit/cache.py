@@ -81,7 +81,7 @@ class _Locator(caching.InTreeCacheLocator):
 def _folder_of(module: str) -> Path | None:
     digest = hashlib.sha256(repr(_toolchain()).encode())
     for name in sorted(_reached_from(module)):
-        digest.update(hashlib.sha256(_source(name)[0]).digest())
+        digest.update(hashlib.sha256(name.encode() + _source(name)[0]).digest())
     try:
         folder = cache_folder() / digest.hexdigest()[:_DIGITS]
         if not folder.is_dir():

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.extending import register_jitable
 
@@ -44,6 +45,8 @@ def kernel(purpose: str) -> Callable[[F], F]:
     """Compile on first use, saying `purpose` on standard error, and keep the result on disk."""
 
     def decorate(function: F) -> F:
+        if numba.config.DISABLE_JIT:  # compiled arithmetic wraps and divides by 0 in silence
+            return cast(F, np.errstate(all="ignore")(function))
         compiled = numba.njit(nogil=True, **_OPTIONS)(function)
         _purposes[compiled] = purpose
         keep_on_disk(compiled)
@@ -57,6 +60,8 @@ def bound(compiled: Any, *arguments: Any) -> Callable[..., Any]:
 
     Working out the types of a state's sixty arrays takes about as long as a step does.
     """
+    if numba.config.DISABLE_JIT:
+        return compiled
     return compiled.compile(tuple(map(numba.typeof, arguments)))
 
 

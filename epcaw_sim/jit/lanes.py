@@ -2,165 +2,19 @@
 
 Beliefs are read a row of facts at a time, and rows are too short for the compiler to vectorise
 well by itself. Lanes support +, -, * and /, in strict IEEE arithmetic, so results are the same on
-every machine. LLVM lowers them to whatever vector instructions the machine has.
+every machine. `plain_lanes` says what each function does.
 """
 
-import operator
-from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+import numba
 
-LANES = 8
+from epcaw_sim.jit import plain_lanes, vector_lanes
+
 Lanes: TypeAlias = Any
+LANES = plain_lanes.LANES
 
-_INDEX = ir.IntType(32)
-
-
-class _LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"lanes({dtype})")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _LanesType) -> None:
-        number = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(number, LANES))
-
-
-def _splat(builder: Any, number: Any) -> Any:
-    empty = ir.Constant(ir.VectorType(number.type, LANES), None)
-    first = builder.insert_element(empty, number, _INDEX(0))
-    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_INDEX, LANES), None))
-
-
-def _access(context: Any, builder: Any, kind: Any, given: Any, start: Any, width: Any) -> Any:
-    """A pointer to the lanes, the mask of those in use, and whether that is all of them."""
-    array = context.make_array(kind)(context, builder, given)
-    width = builder.select(
-        builder.icmp_signed("<", width, width.type(LANES)), width, width.type(LANES)
-    )
-    if context.enable_boundscheck:
-        for index in (start, builder.sub(builder.add(start, width), width.type(1))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    vector = context.get_value_type(_LanesType(kind.dtype))
-    pointer = builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
-    ramp = ir.Constant(ir.VectorType(width.type, LANES), list(range(LANES)))
-    mask = builder.icmp_signed("<", ramp, _splat(builder, width))
-    return pointer, mask, builder.icmp_signed("==", width, width.type(LANES))
-
-
-def _masked(builder: Any, verb: str, kind: Any, returns: Any, arguments: list[Any]) -> Any:
-    name = f"llvm.masked.{verb}.v{LANES}f{kind.dtype.bitwidth}.p0"
-    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
-
-
-def _is_row(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.ndim == 1 and array.layout == "C"
-
-
-@intrinsic
-def load(_: Any, array: Any, start: Any, width: Any) -> Any:
-    """array[start : start + 8]. If `width` is under 8, only so many are read; the rest are 0."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, mask, whole = _access(context, builder, array, *arguments)
-        vector = context.get_value_type(signature.return_type)
-        found = cgutils.alloca_once(builder, vector)
-        with builder.if_else(whole, likely=True) as (plain, partial):
-            with plain:
-                builder.store(builder.load(pointer, align=4, typ=vector), found)
-            with partial:
-                given = [pointer, _INDEX(4), mask, ir.Constant(vector, None)]
-                builder.store(_masked(builder, "load", array, vector, given), found)
-        return builder.load(found)
-
-    if not _is_row(array):
-        return None
-    return _LanesType(array.dtype)(array, types.intp, types.intp), build
-
-
-@intrinsic
-def store(_: Any, array: Any, start: Any, width: Any, lanes: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, mask, whole = _access(context, builder, array, *arguments[:3])
-        with builder.if_else(whole, likely=True) as (plain, partial):
-            with plain:
-                builder.store(arguments[3], pointer, align=4)
-            with partial:
-                given = [arguments[3], pointer, _INDEX(4), mask]
-                _masked(builder, "store", array, ir.VoidType(), given)
-
-    if not _is_row(array):
-        return None
-    return types.void(array, types.intp, types.intp, _LanesType(array.dtype)), build
-
-
-@intrinsic
-def every(_: Any, like: Any, number: Any) -> Any:
-    """One number in every lane, with the precision of the array `like`."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _splat(builder, context.cast(builder, arguments[1], number, like.dtype))
-
-    return _LanesType(like.dtype)(like, number), build
-
-
-def _chooser(comparison: str) -> Any:
-    @intrinsic
-    def choose(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-        def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            return builder.select(builder.fcmp_ordered(comparison, *given[:2]), *given[2:])
-
-        return left(left, left, left, left), build
-
-    return choose
-
-
-# In each lane: `then if left > right else otherwise`, and the same for ==.
-if_above, if_equal = _chooser(">"), _chooser("==")
-
-
-def _folder(instruction: str) -> Any:
-    @intrinsic
-    def fold(_: Any, lanes: Any) -> Any:
-        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector, width = arguments[0], LANES
-            if lanes.dtype != types.float64:
-                vector = builder.fpext(vector, ir.VectorType(ir.DoubleType(), LANES))
-            while width := width // 2:
-                order = [(lane + width) % LANES for lane in range(LANES)]
-                turned = ir.Constant(ir.VectorType(_INDEX, LANES), order)
-                other = builder.shuffle_vector(vector, vector, turned)
-                vector = getattr(builder, instruction)(vector, other)
-            return builder.extract_element(vector, _INDEX(0))
-
-        return types.float64(lanes), build
-
-    return fold
-
-
-# Over all the lanes, in double precision.
-total, product = _folder("fadd"), _folder("fmul")
-
-
-def _define(function: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        return left(left, left), lambda _, builder, __, given: getattr(builder, instruction)(*given)
-
-    @overload(function, strict=False, jit_options={"_nrt": False})
-    def typed(left: Any, right: Any) -> Any:
-        if isinstance(left, _LanesType) and left == right:
-            return lambda left, right: apply(left, right)
-        return None
-
-
-for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
-    _define(getattr(operator, _name), _instruction)
-    _define(getattr(operator, f"i{_name}"), _instruction)
+_lanes: Any = plain_lanes if numba.config.DISABLE_JIT else vector_lanes
+load, store, every = _lanes.load, _lanes.store, _lanes.every
+if_above, if_equal = _lanes.if_above, _lanes.if_equal
+total, product = _lanes.total, _lanes.product

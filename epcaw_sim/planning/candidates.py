@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.facts import AS_WRITTEN, CHARGER, GATE, LIGHT, OPEN, REAL, WORKING
+from epcaw_sim.core.facts import AS_WRITTEN, CHARGER, GATE, OPEN, WORKING, Need
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
-from epcaw_sim.core.site import Site, apart, genuine_fact, items_of, slot, weight_fact
+from epcaw_sim.core.site import Site, apart, items_of, needed_fact, slot
 from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.planning.routes import (
     ALL_GATES,
@@ -39,7 +39,7 @@ CANDIDATE = fields(
 BAN = fields(zone="i4", counted="i4")
 
 
-class Desk(NamedTuple):
+class Commitments(NamedTuple):
     """The team's own picture of who is doing what, which includes this step's decisions so far."""
 
     plans: Array  # (robots,) PLAN
@@ -49,11 +49,11 @@ class Desk(NamedTuple):
     draft: Array  # (1,) CANDIDATE scratch
 
 
-def new_desk(site: Site, robots: int) -> Desk:
+def new_commitments(site: Site, robots: int) -> Commitments:
     bans = np.zeros((robots, len(site.shelves)), BAN)
     bans["zone"] = NONE
     free, partners = np.zeros(robots, np.bool_), np.full(robots, NONE)
-    return Desk(np.zeros(robots, PLAN), free, partners, bans, np.zeros(1, CANDIDATE))
+    return Commitments(np.zeros(robots, PLAN), free, partners, bans, np.zeros(1, CANDIDATE))
 
 
 @inner
@@ -61,7 +61,7 @@ def propose(
     site: Site,
     known: Knowledge,
     routes: Routes,
-    desk: Desk,
+    commitments: Commitments,
     step: int,
     holder: int,
     delegates: bool,
@@ -69,7 +69,7 @@ def propose(
     proposals: Array,
 ) -> None:
     """Fill each member's row of `proposals` with its plans for the holder's order, best first."""
-    order, draft = known.robots[holder], desk.draft[0]
+    order, draft = known.robots[holder], commitments.draft[0]
     draft.active, draft.planner, draft.order, draft.committed = True, holder, order.order, step
     for column in range(len(members)):
         thinker, best = members[column], proposals[column]
@@ -79,17 +79,17 @@ def propose(
             if item == order.load:
                 draft.item, draft.zone, draft.robot = item, 0, holder
                 try_routes(site, known, routes, draft, thinker, best)
-            elif order.load == NONE and is_available(known, desk, item):
-                _try_zones(site, known, routes, desk, item, delegates, thinker, best)
+            elif order.load == NONE and is_available(known, commitments, item):
+                _try_zones(site, known, routes, commitments, item, delegates, thinker, best)
 
 
 generate = kernel(COMPILING)(propose)
 
 
 @inner
-def is_available(known: Knowledge, desk: Desk, item: Any) -> bool:
-    for robot in range(len(desk.plans)):
-        if desk.plans[robot].active and desk.plans[robot].item == item:
+def is_available(known: Knowledge, commitments: Commitments, item: Any) -> bool:
+    for robot in range(len(commitments.plans)):
+        if commitments.plans[robot].active and commitments.plans[robot].item == item:
             return False
     return known.ledger[item].value != NONE
 
@@ -99,24 +99,24 @@ def _try_zones(
     site: Site,
     known: Knowledge,
     routes: Routes,
-    desk: Desk,
+    commitments: Commitments,
     item: int,
     delegates: bool,
     thinker: int,
     best: Array,
 ) -> None:
-    draft, ban = desk.draft[0], desk.bans[thinker, item]
+    draft, ban = commitments.draft[0], commitments.bans[thinker, item]
     for zone in range(site.rules.zones):
         there = known.beliefs[thinker, slot(site.facts[item], zone)]
         banned = ban.zone == zone and ban.counted == known.ledger[item].step
         if banned or there <= best[-1].worth:
             continue
         nearest = strong = NONE
-        doer = desk.partners[draft.planner]
+        doer = commitments.partners[draft.planner]
         if doer == NONE and delegates and there >= _PROMISING:
             stand = site.shelves[item, zone].stand
-            nearest = nearest_free(site, known, desk, stand, False)
-            strong = nearest_free(site, known, desk, stand, True)
+            nearest = nearest_free(site, known, commitments, stand, False)
+            strong = nearest_free(site, known, commitments, stand, True)
         doer = np.int64(draft.planner) if doer == NONE else doer
         for robot in (doer, nearest, NONE if strong == nearest else strong):
             if robot != NONE:
@@ -125,11 +125,13 @@ def _try_zones(
 
 
 @inner
-def nearest_free(site: Site, known: Knowledge, desk: Desk, cell: Any, strong_only: bool) -> int:
+def nearest_free(
+    site: Site, known: Knowledge, commitments: Commitments, cell: Any, strong_only: bool
+) -> int:
     found, least = NONE, UNREACHABLE
-    for index in range(len(desk.free)):
+    for index in range(len(commitments.free)):
         robot = known.robots[index]
-        if desk.free[index] and (robot.strong or not strong_only):
+        if commitments.free[index] and (robot.strong or not strong_only):
             moves = apart(site.cells[robot.cell], site.cells[cell])
             if moves < least and robot.battery > moves:
                 found, least = index, moves
@@ -193,8 +195,7 @@ def _lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred
         moves, homeward = _leg(site, routes, start, dock, barred)
     else:
         _assume(draft, draft.item, draft.zone, False)
-        if not robot.strong:
-            _assume(draft, weight_fact(site, draft.item), LIGHT, False)
+        _assume_needs(site, draft, robot.strong, False)
         if draft.charger != NONE:
             _assume(draft, site.cells[draft.charger].fact, WORKING, False)
             to_charger, outward = _leg(site, routes, start, np.int64(draft.charger), barred)
@@ -202,8 +203,7 @@ def _lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred
         to_rack, onward = _leg(site, routes, start, stand, barred)
         to_dock, homeward = _leg(site, routes, dock, stand, barred)
         moves = to_charger + to_rack + to_dock
-    if genuine_fact(site, draft.item) != NONE:
-        _assume(draft, genuine_fact(site, draft.item), REAL, True)
+    _assume_needs(site, draft, robot.strong, True)
     if known.robots[draft.planner].ambiguous:
         _assume(draft, known.robots[draft.planner].meaning, AS_WRITTEN, True)
     gates = site.kinds[GATE]
@@ -229,6 +229,14 @@ def _leg(site: Site, routes: Routes, source: Any, end: Any, barred: int) -> tupl
     """The moves between two cells, and the set of gates on the way."""
     distances = routes.distances[field(site, routes, source, barred)]
     return int(np.int64(distances[end])), gates_on_route(site, distances, end)
+
+
+@inner
+def _assume_needs(site: Site, draft: Record, strong: bool, loaded: bool) -> None:
+    for index in range(len(site.kinds)):
+        fact = needed_fact(site.kinds[index], draft.item, draft.zone, strong)
+        if fact != NONE and (site.kinds[index].need == Need.TO_DELIVER) == loaded:
+            _assume(draft, fact, 0, loaded)
 
 
 @inline

@@ -14,7 +14,7 @@ from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.facts import CHARGER, GATE
 from epcaw_sim.core.messages import bits_for
 from epcaw_sim.core.views import Views
-from epcaw_sim.planning.candidates import CANDIDATE, Desk, generate
+from epcaw_sim.planning.candidates import CANDIDATE, Commitments, generate
 from epcaw_sim.planning.routes import Routes
 from epcaw_sim.planning.scoring import evaluate
 from epcaw_sim.planning.topics import Topic
@@ -34,7 +34,7 @@ class Floor:
 
     views: Views
     routes: Routes
-    desk: Desk
+    commitments: Commitments
     outsiders: tuple[int, ...]
     # Amends proposals in place, given the floor, holder, delegates, members and proposals.
     amend: Callable[["Floor", int, bool, Array, Array], None] | None = None
@@ -43,7 +43,9 @@ class Floor:
         """(members, count) CANDIDATE"""
         views, found = self.views, np.zeros((len(members), count), CANDIDATE)
         site, known, step = views._site, views._knowledge, views.step
-        generate(site, known, self.routes, self.desk, step, holder, delegates, members, found)
+        generate(
+            site, known, self.routes, self.commitments, step, holder, delegates, members, found
+        )
         if self.amend is not None:
             self.amend(self, holder, delegates, members, found)
         return found
@@ -159,7 +161,7 @@ class Sitting:
 
     def _encode(self, plans: Array) -> tuple[Array, list[int]]:
         """A plan on the air. The rest of it follows from these fields and the public map."""
-        site, robots = self.floor.views._site, len(self.floor.desk.free)
+        site, robots = self.floor.views._site, len(self.floor.commitments.free)
         chargers, gates = site.kinds[CHARGER], int(site.kinds[GATE]["count"])
         charger = site.cells["fact"][plans["charger"]] - chargers["first"] + 1
         tag = plans["item"] - site.firsts[site.facts["product"][plans["item"]]]

@@ -8,7 +8,7 @@ from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import MAX_ASSUMPTIONS
 from epcaw_sim.core.site import Site, items_of, slot
 from epcaw_sim.jit.decorators import inner, kernel
-from epcaw_sim.planning.candidates import Desk
+from epcaw_sim.planning.candidates import Commitments
 from epcaw_sim.planning.scoring import COMPILING, REFUTED
 
 _STANDING = (
@@ -30,12 +30,12 @@ class Alert(IntEnum):
 
 @inner
 def review(
-    site: Site, known: Knowledge, desk: Desk, step: int, watches: Array, alerts: Array
+    site: Site, known: Knowledge, commitments: Commitments, step: int, watches: Array, alerts: Array
 ) -> None:
-    """Bring the desk up to date, and say what needs each robot's attention."""
+    """Bring the commitments up to date, and say what needs each robot's attention."""
     for index in range(len(alerts)):
         robot, plan = known.robots[index], known.plans[index]
-        desk.plans[index], desk.free[index] = plan, robot.order == NONE
+        commitments.plans[index], commitments.free[index] = plan, robot.order == NONE
         alerts[index] = Alert.NOTHING
         if not plan.active:
             if robot.order != NONE and robot.deadline > step:

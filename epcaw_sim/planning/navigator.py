@@ -11,7 +11,7 @@ from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.robots import FIRST_MOVE, INTERACT, SCAN, Action
 from epcaw_sim.core.site import Site, apart, slot
 from epcaw_sim.jit.decorators import inline, inner, kernel
-from epcaw_sim.planning.candidates import Desk
+from epcaw_sim.planning.candidates import Commitments
 from epcaw_sim.planning.monitor import WATCH, start_watch
 from epcaw_sim.planning.routes import ALL_GATES, UNREACHABLE, Routes, believed_shut, field, gate_bit
 from epcaw_sim.planning.scoring import COMPILING, PACE
@@ -72,7 +72,7 @@ def steer(
     site: Site,
     known: Knowledge,
     routes: Routes,
-    desk: Desk,
+    commitments: Commitments,
     navigator: Navigator,
     step: int,
     seed: int,
@@ -80,14 +80,14 @@ def steer(
 ) -> None:
     movers = navigator.traffic.movers
     for index in range(len(actions)):
-        plan, driver = desk.plans[index], navigator.drivers[index]
+        plan, driver = commitments.plans[index], navigator.drivers[index]
         if driver.mode == Mode.OUTSIDER:
             movers[index].cell, movers[index].choices = known.robots[index].cell, 1
             continue
         if plan.active and plan.committed == step:
             driver.scans = 0
             start_watch(site, known.beliefs[index], plan, navigator.watches[index])
-        goal = _goal(site, known, desk, navigator.drivers, index, step)
+        goal = _goal(site, known, commitments, navigator.drivers, index, step)
         driver.urgency = driver.urgency + 1 if goal == driver.goal else 1
         driver.goal = goal
         distances = routes.distances[_field_to_goal(site, known, routes, plan, index, goal)]
@@ -109,11 +109,13 @@ drive = kernel(COMPILING)(steer)
 
 
 @inner
-def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int, step: int) -> int:
-    robot, plan, driver = known.robots[index], desk.plans[index], drivers[index]
+def _goal(
+    site: Site, known: Knowledge, commitments: Commitments, drivers: Array, index: int, step: int
+) -> int:
+    robot, plan, driver = known.robots[index], commitments.plans[index], drivers[index]
     if plan.active or robot.load != NONE:
         driver.errand = driver.charger = NONE
-    elif not desk.free[index] and driver.mode == Mode.AUTOMATIC:
+    elif not commitments.free[index] and driver.mode == Mode.AUTOMATIC:
         driver.errand = NONE
     if robot.load != NONE:
         return robot.dock
@@ -130,7 +132,7 @@ def _goal(site: Site, known: Knowledge, desk: Desk, drivers: Array, index: int, 
     if driver.charger != NONE:
         return driver.charger
     # One that holds an order waits for its plan where it is, unless that would block a dead end.
-    return driver.home if desk.free[index] or site.cells[robot.cell].nook > 0 else robot.cell
+    return driver.home if commitments.free[index] or site.cells[robot.cell].nook > 0 else robot.cell
 
 
 @inner

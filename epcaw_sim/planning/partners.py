@@ -61,7 +61,10 @@ class Partners:
     def __init__(self, settings: PartnerSettings, floor: Floor, seed: int) -> None:
         self._settings, self._floor = settings, floor
         self._chance = np.random.default_rng([seed, 2])
-        self._robots, self._classes = len(floor.desk.free), int(floor.views._site.rules.classes)
+        self._robots, self._classes = (
+            len(floor.commitments.free),
+            int(floor.views._site.rules.classes),
+        )
         self._bandits: dict[int, LinUCB] = {}  # by chooser
         self._trials: dict[int, _Trial] = {}  # by partner
         self._on_air: deque[tuple[int, Array, _Trial]] = deque()  # reports: arrival and number
@@ -84,7 +87,10 @@ class Partners:
     def choose(self, chair: int) -> Stage[int]:
         """NONE if no peer is free."""
         views, choice = self._floor.views, self._settings.choice
-        peers, order = np.flatnonzero(self._floor.desk.free), int(views.robots["order"][chair])
+        peers, order = (
+            np.flatnonzero(self._floor.commitments.free),
+            int(views.robots["order"][chair]),
+        )
         if not len(peers):
             return NONE
         load, arms = load_class(views._site, views.robots["product"][chair]), None
@@ -99,7 +105,9 @@ class Partners:
             merit = self._bandit(chair).bounds(arms)
         best = self._chance.choice(np.flatnonzero(np.isclose(merit, merit.max(), atol=1e-6)))
         partner = int(peers[best])
-        if not self._floor.desk.free[partner]:  # it was taken while the answers were on the air
+        if not self._floor.commitments.free[
+            partner
+        ]:  # it was taken while the answers were on the air
             return NONE
         self._trials[partner] = _Trial(chair, order, None if arms is None else arms[best])
         return partner

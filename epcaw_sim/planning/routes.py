@@ -37,7 +37,7 @@ def new_routes(site: Site, robots: int, most_bytes: int = _MOST_BYTES) -> Routes
 
 @inline
 def gate_bit(site: Site, fact: Any) -> int:
-    return 1 << (fact - site.kinds[GATE].first)
+    return 1 << int(np.int64(fact) - site.kinds[GATE].first)
 
 
 @inner

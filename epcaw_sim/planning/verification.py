@@ -32,7 +32,7 @@ def find_scout(floor: Floor, drivers: Array, rules: Array, plan: Record) -> tupl
         np.maximum(0, np.maximum(area[axis].min() - cells[axis], cells[axis] - area[axis].max()))
         for axis in "xy"
     )
-    able = floor.desk.free & (drivers["errand"] == NONE) & (views.robots["battery"] > moves)
+    able = floor.commitments.free & (drivers["errand"] == NONE) & (views.robots["battery"] > moves)
     scout = int(np.argmin(np.where(able, moves, np.inf)))
     steps = int(PACE * np.asarray(moves)[scout]) + ERRAND_SCANS + 1
     spare = planner.deadline - views.step - PACE * plan.duration

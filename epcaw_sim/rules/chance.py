@@ -41,6 +41,7 @@ class Stream(IntEnum):
     LIAR = 23
     LIE = 24
     BLIND = 25
+    OVERDUE = 26
 
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)

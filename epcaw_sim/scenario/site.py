@@ -131,6 +131,7 @@ def _kinds_and_facts(specs: dict[Kind, KindSpec]) -> tuple[Array, Array]:
         )
         entry.count_every, entry.shortfall = spec.count_every, spec.shortfall
         entry.drifts, entry.labelled = spec.hazard is not None, spec.labelled
+        entry.subject, entry.need = spec.subject, spec.need
         entry.prior[:size] = spec.prior
         own = facts[first : first + count]
         own["kind"], own["values"], own["stride"] = kind, size, count

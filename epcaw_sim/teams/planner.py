@@ -13,7 +13,7 @@ from epcaw_sim.core.plans import Plan, write_plan
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Simulation
-from epcaw_sim.planning.candidates import MOST_HANDOVERS, new_desk
+from epcaw_sim.planning.candidates import MOST_HANDOVERS, new_commitments
 from epcaw_sim.planning.council import Floor, Stage
 from epcaw_sim.planning.discrepancies import new_tests, rate_grid, test_records
 from epcaw_sim.planning.epistemic import EpistemicState, epistemic_state
@@ -90,9 +90,9 @@ class PlannerTeam(ShippedTeam):
             models |= self._crew.take_stock()
         if self._partners is not None:
             self._partners.take_stock()
-        monitor(site, known, floor.desk, views.step, self._navigator.watches, self._alerts)
+        monitor(site, known, floor.commitments, views.step, self._navigator.watches, self._alerts)
         for robot in floor.outsiders:
-            floor.desk.free[robot], self._alerts[robot] = False, Alert.NOTHING
+            floor.commitments.free[robot], self._alerts[robot] = False, Alert.NOTHING
             models.pop(robot, None)
         dropped = self._drop_plans(views)
         plans = self._make_plans(views)
@@ -100,7 +100,9 @@ class PlannerTeam(ShippedTeam):
             self._crew.send_scouts()
         actions = np.zeros(len(self._alerts), np.int64)
         navigator = self._navigator
-        drive(site, known, floor.routes, floor.desk, navigator, views.step, self._seed, actions)
+        drive(
+            site, known, floor.routes, floor.commitments, navigator, views.step, self._seed, actions
+        )
         stated = None
         if self.access != "own":
             stated = {kind: views.beliefs(kind) for kind in KIND_NAMES}
@@ -123,7 +125,9 @@ class PlannerTeam(ShippedTeam):
     def _set_up(self, views: Views) -> None:
         site, robots, settings = views._site, len(views.robots), self.settings
         outsiders = self._briefing.outsiders
-        self._floor = Floor(views, new_routes(site, robots), new_desk(site, robots), outsiders)
+        self._floor = Floor(
+            views, new_routes(site, robots), new_commitments(site, robots), outsiders
+        )
         self._navigator = new_navigator(site, views.robots["cell"], Mode.AUTOMATIC, outsiders)
         self._gossip = Gossip(views, outsiders) if settings.gossip else None
         self._workflow = Workflow(
@@ -168,14 +172,14 @@ class PlannerTeam(ShippedTeam):
         if self.settings.refine.constraints and success and choice.overruled:
             item, zone = choice.overruled.item, choice.overruled.zone
             counted = views._knowledge.ledger["step"][item]
-            self._floor.desk.bans[choice.plan.planner, item] = zone, counted
+            self._floor.commitments.bans[choice.plan.planner, item] = zone, counted
 
     def _drop_plans(self, views: Views) -> list[int]:
         dropped = []
         for robot, alert in enumerate(self._alerts.tolist()):
             if alert < Alert.REFUTED:
                 continue
-            plan = self._floor.desk.plans[robot]
+            plan = self._floor.commitments.plans[robot]
             plan.active = False
             if alert == Alert.NEW_LEAD:
                 best = self._floor.proposals(robot, False, np.array([robot]), 1)[0, 0]
@@ -214,7 +218,7 @@ class PlannerTeam(ShippedTeam):
             yield from self._crew.consult(chair, delegates)
         if self._partners is None:
             return (yield from self._workflow.plan_for(chair, delegates))
-        robot, chosen = self._floor.views.robots[chair], self._floor.desk.partners
+        robot, chosen = self._floor.views.robots[chair], self._floor.commitments.partners
         if robot["load"] == NONE and not self._handovers[robot["order"]]:
             chosen[chair] = yield from self._partners.choose(chair)
         try:
@@ -227,21 +231,21 @@ class PlannerTeam(ShippedTeam):
 
     def _still_possible(self, views: Views, plan: Plan) -> bool:
         """A sitting that took time may have lost its item or robot, or had its order amended."""
-        desk, load = self._floor.desk, views.robots["load"][plan.planner]
+        commitments, load = self._floor.commitments, views.robots["load"][plan.planner]
         if views._site.facts["product"][plan.item] != views.robots["product"][plan.planner]:
             return False
         if load != NONE:
             return bool(load == plan.item and plan.robot == plan.planner)
-        taken = (desk.plans["active"] & (desk.plans["item"] == plan.item)).any()
+        taken = (commitments.plans["active"] & (commitments.plans["item"] == plan.item)).any()
         in_stock = views._knowledge.ledger["value"][plan.item] != NONE
         return bool(
-            in_stock and not taken and (plan.robot == plan.planner or desk.free[plan.robot])
+            in_stock and not taken and (plan.robot == plan.planner or commitments.free[plan.robot])
         )
 
     def _declare(self, views: Views, choice: Choice) -> Plan:
-        plan, desk = choice.plan, self._floor.desk
-        write_plan(plan, desk.plans[plan.robot])
-        desk.plans["committed"][plan.robot], desk.free[plan.robot] = views.step, False
+        plan, commitments = choice.plan, self._floor.commitments
+        write_plan(plan, commitments.plans[plan.robot])
+        commitments.plans["committed"][plan.robot], commitments.free[plan.robot] = views.step, False
         self._under_way[plan.robot] = choice
         if plan.robot != plan.planner:
             self._handovers[int(views.robots["order"][plan.planner])] += 1

@@ -18,7 +18,7 @@ _LABELS: dict[str, type[IntEnum]] = {
 
 
 def read_verdict(ending: Record) -> Verdict:
-    given = zip(ending.dtype.names, ending.item(), strict=True)
+    given = zip(ending.dtype.names, ending.tolist(), strict=True)
     values: dict[str, Any] = {name: None if value == NONE else value for name, value in given}
     for name, labels in _LABELS.items():
         if values[name] is not None:

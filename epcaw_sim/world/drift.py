@@ -3,8 +3,8 @@
 from typing import Any
 
 from epcaw_sim.core.arrays import NONE, Record
-from epcaw_sim.core.facts import GATE, Reading
-from epcaw_sim.core.site import Laws, Site, genuine_fact, weight_fact
+from epcaw_sim.core.facts import GATE, Reading, Subject
+from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.rules.chance import Stream, below, uniform, weighted
 from epcaw_sim.world.state import World, report
@@ -65,18 +65,28 @@ def renew(site: Site, laws: Laws, world: World, fact: int, draw: float) -> None:
 
 
 @inner
+def _is_due(kind: Record, record: Record, seed: Any, step: int, fact: int) -> bool:
+    """Records that were overdue before the episode are counted over its first period, by lot."""
+    if record.step > -kind.count_every:
+        return step - record.step >= kind.count_every
+    return step > below(kind.count_every, uniform(seed, Stream.OVERDUE, 0, fact))
+
+
+@inner
 def keep_ledger(site: Site, laws: Laws, world: World) -> None:
     """Restock the items that are due, and count the facts that are due."""
     seed, step = world.clock.seed, world.clock.step
     for item in range(len(world.restock_at)):
         if world.restock_at[item] == step:
-            for fact in (item, weight_fact(site, item), genuine_fact(site, item)):
-                if fact != NONE:
+            for index in range(len(site.kinds)):
+                kind = site.kinds[index]
+                if kind.subject == Subject.ITEM and kind.count > 0:
+                    fact = kind.first + item
                     renew(site, laws, world, fact, uniform(seed, Stream.FRESH, step, fact))
     for index in range(len(site.kinds)):
         kind = site.kinds[index]
         if kind.count_every > 0:
             for fact in range(kind.first, kind.first + kind.count):
                 record = world.ledger[fact]
-                if record.value != NONE and step - record.step >= kind.count_every:
+                if record.value != NONE and _is_due(kind, record, seed, step, fact):
                     post(site, laws, world, fact, Reading.COUNTED)

@@ -88,7 +88,7 @@ def test_a_planner_that_was_rightly_overruled_stops_proposing_that_record():
         team = make_team("epcaw-ips", {"refine.constraints": constraints, "council.floor": 0.2})
         _, verdicts = finish(started("red-item"), team)
         assert verdicts[0].success
-        assert (team._floor.desk.bans["zone"][0, 0] == 2) == constraints
+        assert (team._floor.commitments.bans["zone"][0, 0] == 2) == constraints
 
 
 def test_a_robots_epistemic_state_is_open_to_inspection():

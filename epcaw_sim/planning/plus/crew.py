@@ -74,7 +74,13 @@ class Crew:
     def send_scouts(self) -> None:
         if self._settings.scout:
             floor, views = self._floor, self._floor.views
-            state = (floor.routes, self._rounds, self._believed, floor.desk.free, self._drivers)
+            state = (
+                floor.routes,
+                self._rounds,
+                self._believed,
+                floor.commitments.free,
+                self._drivers,
+            )
             send_scouts(views._site, views._knowledge, *state, views.step)
 
     def _models(self) -> dict[int, BeliefModel]:

@@ -11,7 +11,7 @@ from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.decorators import inner, kernel
-from epcaw_sim.planning.candidates import CANDIDATE, Desk, nearest_free, try_routes
+from epcaw_sim.planning.candidates import CANDIDATE, Commitments, nearest_free, try_routes
 from epcaw_sim.planning.council import Floor
 from epcaw_sim.planning.plus.sightings import COMPILING
 from epcaw_sim.planning.routes import Routes
@@ -27,7 +27,7 @@ def dispatch(floor: Floor, holder: int, delegates: bool, members: Array, found: 
     """Give each proposal to the robot that suits it."""
     views = floor.views
     if views.robots["load"][holder] == NONE:
-        state = (views._site, views._knowledge, floor.routes, floor.desk)
+        state = (views._site, views._knowledge, floor.routes, floor.commitments)
         _reassign(*state, delegates, members, found, np.zeros(1, CANDIDATE))
 
 
@@ -36,13 +36,13 @@ def _reassign(
     site: Site,
     known: Knowledge,
     routes: Routes,
-    desk: Desk,
+    commitments: Commitments,
     delegates: bool,
     members: Array,
     proposals: Array,
     trial: Array,
 ) -> None:
-    draft = desk.draft[0]  # still holds the order
+    draft = commitments.draft[0]  # still holds the order
     for row in range(len(members)):
         thinker, plans = members[row], proposals[row]
         for rank in range(len(plans)):
@@ -52,7 +52,7 @@ def _reassign(
             draft.item, draft.zone = plans[rank].item, plans[rank].zone
             stand = site.shelves[draft.item, draft.zone].stand
             for strong in (False, True):
-                peer = nearest_free(site, known, desk, stand, strong)
+                peer = nearest_free(site, known, commitments, stand, strong)
                 if delegates and peer != NONE:
                     draft.robot, trial[0].active, trial[0].worth = peer, False, 0.0
                     try_routes(site, known, routes, draft, thinker, trial)

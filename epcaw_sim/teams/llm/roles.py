@@ -72,7 +72,9 @@ class Mind:
         chosen = [(robot, int(state.load), 0)]
         if state.load == NONE:
             stock = map(int, items_of(words.site, state.product))
-            items = [words.items[i] for i in stock if is_available(known, self.floor.desk, i)]
+            items = [
+                words.items[i] for i in stock if is_available(known, self.floor.commitments, i)
+            ]
             if not items:
                 return []
             helpers, count = self._helpers() * delegates, self.settings.council.candidates
@@ -176,7 +178,7 @@ class Mind:
 
     def _helpers(self) -> list[int]:
         cells = self.words.site.cells[self.floor.views.robots["cell"]]
-        free = np.flatnonzero(self.floor.desk.free).tolist()
+        free = np.flatnonzero(self.floor.commitments.free).tolist()
         return sorted(free, key=lambda robot: apart(cells[robot], cells[self.robot]))[:_HELPERS]
 
     def _place(self, proposal: Answer) -> tuple[int, int]:

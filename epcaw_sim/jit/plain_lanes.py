@@ -1,0 +1,54 @@
+"""Lanes as NumPy arrays, for running with NUMBA_DISABLE_JIT=1."""
+
+from typing import Any
+
+import numpy as np
+
+LANES = 8
+
+
+class _Lanes(np.ndarray):
+    """A value, as compiled lanes are: `a += b` leaves every other name for `a` as it was."""
+
+    __iadd__: Any = np.ndarray.__add__
+    __isub__: Any = np.ndarray.__sub__
+    __imul__: Any = np.ndarray.__mul__
+    __itruediv__: Any = np.ndarray.__truediv__
+
+
+def load(array: Any, start: int, width: int) -> Any:
+    """array[start : start + 8]. If `width` is under 8, only so many are read; the rest are 0."""
+    lanes = every(array, 0)
+    lanes[:width] = array[_places(start, width)]
+    return lanes
+
+
+def store(array: Any, start: int, width: int, lanes: Any) -> None:
+    array[_places(start, width)] = lanes[:width]
+
+
+def every(like: Any, number: float) -> Any:
+    """One number in every lane, with the precision of the array `like`."""
+    return np.full(LANES, number, like.dtype).view(_Lanes)
+
+
+def if_above(left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return np.where(left > right, then, otherwise).view(_Lanes)
+
+
+def if_equal(left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return np.where(left == right, then, otherwise).view(_Lanes)
+
+
+def total(lanes: Any) -> float:
+    """Over all the lanes, in double precision, as `product` is."""
+    return float(np.sum(lanes, dtype=np.float64))
+
+
+def product(lanes: Any) -> float:
+    return float(np.prod(lanes, dtype=np.float64))
+
+
+def _places(start: int, width: int) -> Any:
+    """Not a slice, which would hide a place past the end."""
+    return np.arange(start, start + min(width, LANES))
