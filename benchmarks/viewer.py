@@ -43,7 +43,7 @@ def logging_cost(scenario: str, team: str, log: Path) -> None:
 
 
 def drawing(log: Path) -> None:
-    viewer, surface = Viewer([read_log(log).frame_store]), pygame.Surface(SIZE)
+    viewer, surface = Viewer([read_log(log).frames]), pygame.Surface(SIZE)
     viewer.speed = 60  # a new step in every picture, so that little is cached
     times = []
     for _ in range(PICTURES):
@@ -55,7 +55,7 @@ def drawing(log: Path) -> None:
 
 def seeking(log: Path) -> None:
     opening = seconds(partial(read_log, log))
-    viewer, surface = Viewer([read_log(log).frame_store]), pygame.Surface(SIZE)
+    viewer, surface = Viewer([read_log(log).frames]), pygame.Surface(SIZE)
     times = []
     for step in random.Random(0).choices(range(viewer.last), k=SEEKS):
         times.append(seconds(partial(viewer.seek, step)) + seconds(partial(viewer.draw, surface)))

@@ -23,7 +23,7 @@ COMMANDS = (
 
 def telling_step() -> int:
     """One at which a witness has just put the robot in view right, where the ledger is wrong."""
-    event_index = EventIndex(read_log("logistics-epcaw").frame_store)
+    event_index = EventIndex(read_log("logistics-epcaw").frames)
 
     def merit(event: CouncilVoted) -> tuple[bool, bool, int]:
         scene = Scene(event_index, Look(), event.step)

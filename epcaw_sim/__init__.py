@@ -20,7 +20,7 @@ _HOMES = {
     "Choice": "core.choices",
     "evaluate": "experiments.evaluate",
     "make_team": "teams.load",
-    "load_replay": "replay.load",
+    "load_replay": "episodes.replay",
     "record": "rl.record",
     "text_view": "rl.text",
     "Team": "teams.protocol",
@@ -32,6 +32,12 @@ _HOMES = {
     "Assumption": "core.plans",
     "Action": "core.robots",
     "InputError": "errors",
+    "Outcome": "core.robots",
+    "Reading": "core.facts",
+    "Terrain": "core.floor",
+    "Planner": "teams.toolkit",
+    "Part": "teams.parts.protocol",
+    "run": "episodes.run",
 }
 
 __all__ = [
@@ -42,8 +48,13 @@ __all__ = [
     "Choice",
     "Decision",
     "InputError",
+    "Outcome",
+    "Part",
     "Plan",
+    "Planner",
+    "Reading",
     "Team",
+    "Terrain",
     "Views",
     "calibration",
     "env",
@@ -52,6 +63,7 @@ __all__ = [
     "make_team",
     "parallel_env",
     "record",
+    "run",
     "sb3_env",
     "text_view",
     "vector_env",
@@ -61,18 +73,23 @@ if TYPE_CHECKING:
     from epcaw_sim import calibration
     from epcaw_sim.core.choices import Choice
     from epcaw_sim.core.decision import BeliefModel, Decision
+    from epcaw_sim.core.facts import Reading
+    from epcaw_sim.core.floor import Terrain
     from epcaw_sim.core.plans import Assumption, Plan
-    from epcaw_sim.core.robots import Action
+    from epcaw_sim.core.robots import Action, Outcome
     from epcaw_sim.core.views import Briefing, Views
+    from epcaw_sim.episodes.replay import load_replay
+    from epcaw_sim.episodes.run import run
     from epcaw_sim.errors import InputError
     from epcaw_sim.experiments.evaluate import evaluate
-    from epcaw_sim.replay.load import load_replay
     from epcaw_sim.rl.factories import env, parallel_env, vector_env
     from epcaw_sim.rl.record import record
     from epcaw_sim.rl.text import text_view
     from epcaw_sim.rl.training.extra import sb3_env
     from epcaw_sim.teams.load import make_team
+    from epcaw_sim.teams.parts.protocol import Part
     from epcaw_sim.teams.protocol import Team
+    from epcaw_sim.teams.toolkit import Planner
 
 
 def __getattr__(name: str) -> Any:

@@ -31,7 +31,7 @@ def calibrate(
     from rich.progress import track
 
     from epcaw_sim.files.writing import check_writable
-    from epcaw_sim.teams.remedies.fitting import fit_calibrator
+    from epcaw_sim.teams.parts.remedies.fitting import fit_calibrator
 
     if not 1 <= episodes <= _MOST_EPISODES:
         raise InputError(f"--episodes must be from 1 to {_MOST_EPISODES:,}, not {episodes}.")

@@ -46,7 +46,7 @@ def _show(logs: "list[Log]", save: SaveFile, step: int | None) -> None:
     from epcaw_sim.render.viewer import Viewer
     from epcaw_sim.render.window import Window
 
-    viewer = Viewer([log.frame_store for log in logs])
+    viewer = Viewer([log.frames for log in logs])
     check_step(step, viewer.last)
     check_showing(save)
     if save is not None:
@@ -61,14 +61,8 @@ def _show(logs: "list[Log]", save: SaveFile, step: int | None) -> None:
 
 
 def _verified(log: "Log", as_json: bool) -> bool:
-    from epcaw_sim.replay.verify import first_difference
+    from epcaw_sim.replay.verify import verify
 
-    difference, frame_store = first_difference(log), log.frame_store
-    if difference is not None:
-        verdict = f"step {difference.step} differs: {difference.what}."
-    elif log.summary.get("belief_source") == "stated":
-        verdict = f"all {len(frame_store) - 1} steps agree. Stated beliefs were not scored again."
-    else:
-        verdict = f"all {len(frame_store) - 1} steps agree."
-    print(f"{frame_store.source}: {verdict}", file=sys.stderr if as_json else sys.stdout)
-    return difference is None
+    found = verify(log)
+    print(f"{log.frames.source}: {found}", file=sys.stderr if as_json else sys.stdout)
+    return found.difference is None

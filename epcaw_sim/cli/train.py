@@ -39,8 +39,8 @@ def train(
     ] = None,
 ) -> None:
     """Train one policy for all robots with MaskablePPO. Ctrl-C keeps the policy so far."""
+    from epcaw_sim.core.arguments import check_index
     from epcaw_sim.engine.batch import MAX_SEED
-    from epcaw_sim.engine.checks import check_index
     from epcaw_sim.files.settings import parse_assignments
     from epcaw_sim.rl.training.files import checked_files
     from epcaw_sim.rl.training.regimes import for_training

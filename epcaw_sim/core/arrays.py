@@ -12,7 +12,7 @@ Record: TypeAlias = Any  # one element of an array of named fields; writing to i
 NONE = -1  # in any field that holds an index
 
 
-class _PlainRecord(np.record):
+class _PlainRecord(np.record):  # type: ignore[misc]
     """Reads as in compiled code: a field hides a method of its name, and numbers are widened."""
 
     def __getattribute__(self, name: str) -> Any:

@@ -1,11 +1,12 @@
 """What a team decides in one step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
+from epcaw_sim.core.arguments import as_number, as_numbers, as_robots, as_sequence, check_mapping
 from epcaw_sim.core.plans import Assumption, Plan
 
 # A reply was used; or unusable and asked for again; or unusable for the last time; or, with the
@@ -23,6 +24,20 @@ class BeliefModel:
     recall: float | Sequence[float] | None = None  # one number, or one for each zone
     tip_accuracy: float | None = None
     ignored: Sequence[int] | None = None  # robots whose evidence it hears and does not take in
+
+    def __post_init__(self) -> None:
+        given = vars(self)
+        for name in ("drift", "record_error"):
+            check_mapping(given[name], f"A belief model's {name}", "kind of fact")
+        given["drift"] = {kind: _plain(rates, "Drift") for kind, rates in self.drift.items()}
+        errors = self.record_error.items()
+        given["record_error"] = {kind: as_number(error, "A record error") for kind, error in errors}
+        if self.recall is not None:
+            given["recall"] = _plain(self.recall, "Recall")
+        if self.tip_accuracy is not None:
+            given["tip_accuracy"] = as_number(self.tip_accuracy, "The accuracy of tips")
+        if self.ignored is not None:
+            given["ignored"] = as_robots(self.ignored, "`ignored`")
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,10 @@ class Call:
     problem: str = ""  # why there was no reply to use
     statements: tuple[Assumption, ...] = ()  # the probabilities that the reply gave to facts
 
+    def __post_init__(self) -> None:
+        said = as_sequence(self.statements, "a call's statements", Assumption)
+        vars(self)["statements"] = tuple(said)
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -73,3 +92,27 @@ class Decision:
     votes: Sequence[Vote] = ()
     rules: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by robot, when they change
     calls: Sequence[Call] = ()  # counted and scored in the summary
+
+    def __post_init__(self) -> None:
+        """Any iterable will do for a list. The engine checks the values, against its warehouse."""
+        given = vars(self)
+        for name in ("actions", "confidence"):
+            if isinstance(given[name], Iterator | ValuesView):
+                given[name] = list(given[name])
+        for name, kind in (("plans", Plan), ("votes", Vote), ("calls", Call)):
+            given[name] = as_sequence(given[name], f"a decision's {name}", kind)
+        for name in ("dropped", "refused"):
+            given[name] = as_robots(given[name], f"`{name}`")
+        for name in ("models", "rules"):
+            check_mapping(given[name], f"A decision's {name}", "robot")
+        if self.models:
+            as_sequence(self.models.values(), "a decision's models", BeliefModel)
+        if self.rules:
+            rules = self.rules.items()
+            given["rules"] = {r: as_sequence(said, "a robot's rules", str) for r, said in rules}
+        if self.beliefs is not None:
+            check_mapping(self.beliefs, "Stated beliefs", "kind of fact")
+
+
+def _plain(numbers: Any, what: str) -> Any:
+    return as_numbers(numbers, what).tolist()

@@ -1,31 +1,9 @@
-"""A plan and its assumptions, as teams declare them and as compiled code holds them."""
+"""A plan and its assumptions, as teams declare them."""
 
 from dataclasses import dataclass
 
-from epcaw_sim.core.arrays import NONE, Record, fields
-
-MAX_ASSUMPTIONS = 12
-_EACH = (MAX_ASSUMPTIONS,)
-
-PLAN = fields(
-    active="?",
-    planner="i4",
-    robot="i4",
-    order="i4",
-    item="i4",
-    zone="i4",
-    charger="i4",
-    duration="i4",
-    committed="i4",  # the step
-    probability="f8",
-    assumptions="i4",  # how many of the entries below are in use
-    facts=("i4", _EACH),
-    values=("i4", _EACH),
-    stated=("f8", _EACH),
-    loaded=("u1", _EACH),
-    spent=("u1", _EACH),  # the robot is past needing it
-    doubted=("u1", _EACH),  # a member of its council was not confident of it
-)
+from epcaw_sim.core.arguments import as_number, as_sequence
+from epcaw_sim.core.arrays import NONE, Record
 
 
 @dataclass(frozen=True)
@@ -36,6 +14,11 @@ class Assumption:
     value: int
     probability: float
     loaded: bool = False  # needed on the way to the dock, and not on the way to the rack
+
+    def __post_init__(self) -> None:
+        if type(self.probability) is not float or type(self.loaded) is not bool:
+            chance = as_number(self.probability, "An assumption's probability")
+            vars(self).update(probability=chance, loaded=bool(self.loaded))
 
 
 @dataclass(frozen=True)
@@ -53,6 +36,12 @@ class Plan:
     assumptions: tuple[Assumption, ...] = ()
     duration: int = 0  # steps that it takes with no traffic and no slip
     charger: int = NONE  # the cell of a charger to stop at first
+
+    def __post_init__(self) -> None:
+        if type(self.probability) is not float:
+            vars(self)["probability"] = as_number(self.probability, "A plan's probability")
+        assumed = as_sequence(self.assumptions, "a plan's assumptions", Assumption)
+        vars(self)["assumptions"] = tuple(assumed)
 
 
 def write_plan(plan: Plan, into: Record) -> None:

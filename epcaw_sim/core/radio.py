@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.messages import (
     EVERYONE,
@@ -51,6 +52,8 @@ class Radio:
     def share(self, sender: ArrayLike, evidence: Array, to: ArrayLike | None = None) -> Array:
         """Send each piece of evidence as one message, to everyone unless `to` names a robot."""
         evidence = np.atleast_1d(evidence)
+        if not set(EVIDENCE_FIELDS) <= set(evidence.dtype.names or ()):
+            raise InputError("share() takes rows of views.evidence, as an array.")
         values = np.stack([evidence[name] for name in EVIDENCE_FIELDS], axis=1)
         if (
             ((values < 0) | (values >= self._choices)).any()
@@ -94,6 +97,7 @@ class Radio:
 
     def inbox(self, robot: int) -> Array:
         """The messages that reached a robot during the last step, oldest first."""
+        check_index(robot, self._robots, "robot")
         messages, heard = self._carrier.inbox()
         return messages[heard[:, robot]]
 
@@ -106,10 +110,19 @@ class Radio:
         bits: Sequence[int],
     ) -> Array:
         named = np.ravel(sender).tolist() + ([] if to is None else np.ravel(to).tolist())
-        if named and not 0 <= min(named) <= max(named) < self._robots:
+        if not all(type(robot) is int and 0 <= robot < self._robots for robot in named):
             raise InputError(f"Senders and receivers are robots from 0 to {self._robots - 1}.")
+        if any(
+            np.size(robots) not in (1, len(values)) for robots in (sender, to) if robots is not None
+        ):
+            raise InputError("Give one sender or receiver, or one for each message.")
         messages = np.zeros(len(values), MESSAGE)
         messages["sender"], messages["to"] = sender, EVERYONE if to is None else to
         messages["topic"] = topic
         messages["fields"][:, : len(bits)], messages["bits"][:, : len(bits)] = values, bits
         return self._carrier.transmit(messages)
+
+
+def arrivals(radio: Radio) -> tuple[Array, Array]:
+    """Every robot's inbox at once: the messages, and (messages, robots) who received each."""
+    return radio._carrier.inbox()

@@ -38,27 +38,32 @@ class Batch:
     """
 
     def __init__(self, scenario: Scenario, size: int, unpiloted: tuple[int, ...] = ()) -> None:
-        self.scenario, self.size, self.unpiloted = scenario, size, unpiloted
+        self.size, self.unpiloted = size, unpiloted
         self.site = build_site(scenario)
         self.laws = build_laws(scenario, self.site)
         self.model = assumed_model(scenario)
-        self.layout = observation_layout(scenario, self.site)
         self.state = new_state(self.site, self.laws, scenario.robots, size)
+        self.starts = self.state.world.robots["cell"].copy()  # (batch, robots)
         self.step_count = 0
         self.started = False
+        self._set_scenario(scenario)
+        self.unstated = np.zeros((size, 0, 0), np.float32)
+        self._code: dict[Any, Callable[..., Any]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_code": {}, "_buffers": []}
+
+    def _set_scenario(self, scenario: Scenario) -> None:
+        """All that depends on its control."""
+        self.scenario, self.layout = scenario, observation_layout(scenario, self.site)
         settings = scenario.settings
         self.piloted = settings.control == "plans"
         self._radio_actions = settings.radio.actions and not self.piloted
         self.choices = ACTIONS + len(RadioAction) * self._radio_actions
         if self.piloted:
             self.choices = Choice.PLAN + settings.observation.candidates
-        self.unstated = np.zeros((size, 0, 0), np.float32)
         self.pilots: Pilot | None = None
-        self._code: dict[Any, Callable[..., Any]] = {}
         self._buffers: list[Array] = []
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_code": {}, "_buffers": []}
 
     @property
     def done(self) -> bool:
@@ -75,19 +80,23 @@ class Batch:
 
     def restart(self, seeds: Array, spread: Callable[[Callable[[int, int], None]], None]) -> None:
         """Start every world afresh. `spread` calls its argument on ranges that cover the batch."""
-        site, state, settings = self.site, self.state, self.scenario.settings
+        site, state = self.site, self.state
         state.tracker.totals.view(np.uint8)[:] = 0
         spread(lambda *span: self._run(reset, site, self.laws, state, self.model, seeds, *span))
         self.step_count, self.started = 0, True
         self._exchange = new_exchange(self.scenario.robots, self.size)
+        self.starts = state.world.robots["cell"].copy()
         if self.piloted:
-            homes, candidates = state.world.robots["cell"], settings.observation.candidates
-            self.pilots = new_pilots(site, homes, candidates, self.unpiloted)
-            spread(
-                lambda *span: self._run(
-                    make_offers, site, state, self._exchange, self.pilots, *span
-                )
-            )
+            self._make_pilots()
+            spread(self._make_offers)
+
+    def _make_pilots(self) -> Pilot:
+        candidates = self.scenario.settings.observation.candidates
+        self.pilots = new_pilots(self.site, self.starts, candidates, self.unpiloted)
+        return self.pilots
+
+    def _make_offers(self, first: int, last: int) -> None:
+        self._run(make_offers, self.site, self.state, self._exchange, self.pilots, first, last)
 
     def expect_no_plans(self) -> None:
         """Spare the tracker, for this episode, the work that only explains failed plans."""
@@ -102,7 +111,7 @@ class Batch:
             self._run(take_radio_actions, site, laws, state, exchange, first, last)
         self._run(step, site, laws, state, stated, first, last)
         if self.piloted:
-            self._run(make_offers, site, state, exchange, self.pilots, first, last)
+            self._make_offers(first, last)
 
     def blank_observations(self) -> Array:
         """An array that nobody else holds. Asking the system for a big one anew is slow."""

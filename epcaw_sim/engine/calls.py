@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import get_args
 
+from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.decision import Call, CallStatus
 from epcaw_sim.core.site import Site
-from epcaw_sim.engine.checks import check_index
 from epcaw_sim.errors import InputError
 
 

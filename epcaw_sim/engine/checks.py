@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from epcaw_sim.core.arguments import as_numbers, check_index, check_mapping
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import MAX_ROBOTS, kind_named
 from epcaw_sim.core.floor import Terrain
-from epcaw_sim.core.plans import MAX_ASSUMPTIONS, Plan
+from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS
+from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import Site, block
 from epcaw_sim.errors import InputError
 
@@ -39,11 +41,6 @@ def checked_actions(actions: Any, robots: int, choices: int) -> list[int]:
         else checked_action(action, robot, choices)
         for robot, action in enumerate(given)
     ]
-
-
-def check_index(index: Any, count: int, what: str) -> None:
-    if not isinstance(index, Integral) or not 0 <= int(index) < count:
-        raise InputError(f"There is no {what} {index!r}: they run from 0 to {count - 1}.")
 
 
 def check_plans(
@@ -83,12 +80,14 @@ def check_refusals(robots: Array, refused: Sequence[int], plans: Sequence[Plan])
 
 
 def check_plan_ranges(site: Site, robots: int, plan: Plan) -> None:
+    if not isinstance(plan, Plan):
+        raise InputError(f"A plan must be a Plan, not {plan!r}.")
     check_index(plan.planner, robots, "robot")
     check_index(plan.robot, robots, "robot")
     check_index(plan.item, len(site.shelves), "item")
     check_index(plan.zone, site.rules.zones, "zone")
     check_index(plan.duration, 2**31, "duration")
-    if plan.charger != NONE:
+    if not isinstance(plan.charger, Integral) or plan.charger != NONE:
         check_index(plan.charger, len(site.cells), "cell")
         if site.cells[plan.charger].terrain != Terrain.CHARGER:
             raise InputError(f"Cell {plan.charger} is not a charger.")
@@ -128,25 +127,34 @@ def changed_model(site: Site, models: Array, robot: int, change: BeliefModel) ->
     return model
 
 
-def stated_vectors(site: Site, built_in: Array, stated: Mapping[str, Any]) -> Array:
-    """The robots' built-in beliefs, with the kinds that they stated written over them."""
-    vectors = built_in.copy()
+def checked_beliefs(site: Site, robots: tuple[int, ...], stated: Any) -> dict[str, Array]:
+    """`robots` is the shape of the axes before (facts, values)."""
+    check_mapping(stated, "Stated beliefs", "kind of fact")
+    found = {}
     for name, given in stated.items():
-        into, chances = block(site, vectors, kind_named(name)), np.asarray(given, np.float32)
-        if chances.shape != into.shape:
+        shape = (*robots, *site.kinds[["count", "values"]][kind_named(name)].tolist())
+        chances = found[name] = as_numbers(given, f"Stated {name} beliefs", np.float32)
+        if chances.shape != shape:
             raise InputError(
-                f"Stated {name} beliefs must be shaped {into.shape} (..., facts, values), "
+                f"Stated {name} beliefs must be shaped {shape} (..., facts, values), "
                 f"not {chances.shape}."
             )
         if not ((chances >= 0).all() and (abs(chances.sum(axis=-1) - 1) < 1e-3).all()):
             raise InputError(f"Each stated {name} belief must be probabilities that sum to 1.")
-        into[...] = chances
+    return found
+
+
+def stated_vectors(site: Site, built_in: Array, stated: Mapping[str, Array]) -> Array:
+    """The robots' built-in beliefs, with checked ones written over them."""
+    vectors = built_in.copy()
+    for name, chances in stated.items():
+        block(site, vectors, kind_named(name))[...] = chances
     return vectors
 
 
 def checked_confidence(confidence: Any, shape: tuple[int, ...]) -> Array:
     """With NONE in place of NaN, which stands for no statement."""
-    stated = np.asarray(confidence, np.float64)
+    stated = as_numbers(confidence, "Stated confidence")
     if stated.shape != shape:
         raise InputError(f"Stated confidence must be shaped {shape}, not {stated.shape}.")
     _check_shares(stated[~np.isnan(stated)], "Stated confidence")

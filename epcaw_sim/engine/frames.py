@@ -9,7 +9,6 @@ from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.frame import LEAST_PERCENT, FactKind, Frame, Header, Reel
 from epcaw_sim.core.robots import Outcome
-from epcaw_sim.engine.checks import stated_vectors
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.scenario.kinds import describe_kinds
 
@@ -79,7 +78,7 @@ class Camera:
             self._actions.append(np.array(decision.actions))
             self._events += _decided(decision, step, simulation)
             if decision.beliefs:
-                beliefs = stated_vectors(simulation.site, beliefs[0], decision.beliefs)
+                beliefs = simulation.stated
         shot = [source.tobytes() for source in self._sources().values()]
         self._shots.append([*shot, _percents(beliefs).tobytes()])
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array, read_only
 from epcaw_sim.core.decision import Decision, Vote
 from epcaw_sim.core.knowledge import Knowledge
@@ -19,19 +20,22 @@ from epcaw_sim.engine.batch import MAX_SEED, Batch
 from epcaw_sim.engine.calls import check_calls
 from epcaw_sim.engine.checks import (
     changed_model,
-    check_index,
     check_plans,
     check_refusals,
     checked_actions,
+    checked_beliefs,
     checked_confidence,
     stated_vectors,
 )
 from epcaw_sim.engine.step import transmit
 from epcaw_sim.errors import InputError
+from epcaw_sim.planning.context import watch_plans_under_way
 from epcaw_sim.scenario.kinds import describe_kinds
+from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.tracking import summary
-from epcaw_sim.tracking.orders import ORDER_FIGURES, OrderTracker
+from epcaw_sim.tracking.fields import names_in
+from epcaw_sim.tracking.orders import OrderTracker
 from epcaw_sim.tracking.state import CONFIDENT
 from epcaw_sim.tracking.statements import Statements
 from epcaw_sim.world.supervisor import put_question
@@ -54,18 +58,44 @@ class Simulation(Batch):
         self._asking: list[tuple[int, int]] = []
         self._orders: OrderTracker | None = None
         self._statements = Statements()
+        self.stated = self.unstated  # the beliefs that were scored with the last decision
+        self._own_scenario = scenario
+        self.team: Any = None  # the one that has been reset for this episode
+        self._team_names: list[str] = []
 
     def __getstate__(self) -> dict[str, Any]:
         """Views into the state would come back as copies, so they are made again when needed."""
-        cached = ("briefing", "_knowledge", "_radio", "_supervisor")
-        return {name: part for name, part in super().__getstate__().items() if name not in cached}
+        cached = ("_public_site", "_knowledge", "_radio", "_supervisor")
+        kept = {name: part for name, part in super().__getstate__().items() if name not in cached}
+        return kept | {"team": None}
 
     def reset(self, seed: int) -> None:
         check_index(seed, MAX_SEED + 1, "seed")
         self.seed, self.sent, self._sending = int(seed), [], []
         self._statements = Statements()
         self.asked, self._asking, self._orders = [], [], None
+        self.team, self._team_names = None, []
+        if self.scenario is not self._own_scenario:
+            self._set_scenario(self._own_scenario)
         self.restart(np.array([seed], np.int64), lambda work: work(0, 1))
+
+    @property
+    def team_name(self) -> str:
+        """Of all that have played in this episode, such as "solo then epcaw"."""
+        return " then ".join(self._team_names) or "policy"
+
+    def seat(self, team: Any, name: str) -> None:
+        before = self.team_name.split(" then ") if self.step_count else []
+        self.team, self._team_names = team, list(dict.fromkeys([*before, *name.split(" then ")]))
+
+    def switch_control(self, control: str) -> None:
+        """From now until the next reset. The plans that are under way go on."""
+        if control != self.scenario.settings.control:
+            self._set_scenario(load_scenario(self.scenario, {"control": control}))
+            if self.piloted:
+                watches = self._make_pilots().navigator.watches[0]
+                watch_plans_under_way(self.site, self._knowledge, watches)
+                self._make_offers(0, 1)
 
     def act(self, actions: Any) -> None:
         """The short way to step on a decision that holds actions and nothing else."""
@@ -78,7 +108,13 @@ class Simulation(Batch):
         site, state, robots = self.site, self.state, self.scenario.robots
         actions = checked_actions(decision.actions, robots, self.choices)
         members = (member for vote in decision.votes for member in vote.members)
-        for robot in (*decision.dropped, *decision.refused, *decision.models, *members):
+        for robot in (
+            *decision.dropped,
+            *decision.refused,
+            *decision.models,
+            *decision.rules,
+            *members,
+        ):
             check_index(robot, robots, "robot")
         check_calls(site, robots, decision.calls)
         check_refusals(self._knowledge.robots, decision.refused, decision.plans)
@@ -99,12 +135,15 @@ class Simulation(Batch):
         }
         stated = self.unstated
         if decision.beliefs:
-            stated = stated_vectors(site, state.minds.beliefs[0], decision.beliefs)[None]
+            stated = stated_vectors(
+                site, state.minds.beliefs, checked_beliefs(site, (robots,), decision.beliefs)
+            )
         if decision.confidence is not None:
             state.confidence[0] = checked_confidence(decision.confidence, (robots,))
 
         if decision.plans or decision.calls:
             self._statements.note(decision, site, state.world.truth[0], state.tracker.posterior[0])
+        self.stated = stated
         state.actions[0] = actions
         for robot in decision.dropped:
             state.changes[0, robot].drops = True
@@ -147,18 +186,21 @@ class Simulation(Batch):
         plans = self.state.tracker.plans[0, self.pilots.seats["declared"][0]]
         return [read_plan(plan) for plan in plans]
 
-    @cached_property
+    @property
     def briefing(self) -> Briefing:
-        scenario = self.scenario
+        scenario, kinds = self.scenario, describe_kinds(self.scenario).values()
         return Briefing(
             robots=scenario.robots,
             steps=scenario.steps,
             zones=scenario.floor.zone_names,
             products=scenario.products,
-            facts=tuple(name for spec in describe_kinds(scenario).values() for name in spec.names),
+            facts=tuple(name for spec in kinds for name in spec.names),
             outsiders=self.outsiders,
-            _site=Site(self.site.rules.copy(), *map(read_only, self.site[1:])),
+            starts=tuple(self.starts[0].tolist()),
+            observation_slices=dict(self.layout.slices),
+            _site=self._public_site,
             _model=self.model.copy(),
+            _phrases=tuple(spec.phrases or spec.values for spec in kinds),
         )
 
     def views(self, access: Access = "own") -> Views:
@@ -174,7 +216,7 @@ class Simulation(Batch):
             beliefs = np.tile(shared, (self.scenario.robots, 1))
             knowledge = knowledge._replace(beliefs=read_only(beliefs))
         evidence = world.evidence[0, : world.clock["evidence"][0]].copy()
-        masks, site = knowledge.masks, self.briefing._site
+        masks, site = knowledge.masks, self._public_site
         if self.choices != ACTIONS or self.piloted:
             masks = masks if self.unpiloted else read_only(self.masks()[0])
         lines, step = (self._radio, self._supervisor), self.step_count
@@ -210,7 +252,7 @@ class Simulation(Batch):
     def summary(self, team: str) -> dict[str, Any]:
         figures = self.summary_of(0, team) | self._statements.figures()
         followed = self._orders.figures(self.state.minds.beliefs[0]) if self._orders else {}
-        return figures | dict.fromkeys(ORDER_FIGURES) | followed
+        return figures | dict.fromkeys(names_in("following orders")) | followed
 
     def details(self) -> dict[str, dict[str, list[float]]]:
         """The sums behind the reliability diagrams and the curves of belief error."""
@@ -237,7 +279,8 @@ class Simulation(Batch):
         check_index(fact, len(self.site.facts), "fact")
         world = self.state.world
         put = put_question(self.site, world.clock[0], world.robots[0, robot], fact)
-        self._asking += [(int(robot), int(fact))] * put
+        if put:
+            self._asking.append((int(robot), int(fact)))
         return put
 
     def questions_left(self) -> int:
@@ -257,6 +300,10 @@ class Simulation(Batch):
         return np.concatenate(
             [np.tile(k.first + np.arange(k["count"]), k["values"]) for k in kinds]
         )
+
+    @cached_property
+    def _public_site(self) -> Site:
+        return Site(self.site.rules.copy(), *map(read_only, self.site[1:]))
 
     @cached_property
     def _radio(self) -> Radio:

@@ -7,7 +7,7 @@ import numpy as np
 from epcaw_sim.belief.minds import Minds, new_minds
 from epcaw_sim.core.arrays import NONE, Array, fields
 from epcaw_sim.core.facts import EVIDENCE
-from epcaw_sim.core.plans import PLAN
+from epcaw_sim.core.plan_record import PLAN
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.tracking.state import Tracker, new_trackers
 from epcaw_sim.world.radio import Air, new_air

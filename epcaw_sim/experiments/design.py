@@ -21,7 +21,7 @@ from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.load import needs_model
-from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.loop import PlannerTeam
 from epcaw_sim.teams.protocol import require_fit, unaided, with_default_control
 from epcaw_sim.teams.settings import TeamSettings
 

@@ -18,14 +18,14 @@ import epcaw_sim
 from epcaw_sim.engine.simulation import Access
 from epcaw_sim.files.reading import is_file
 from epcaw_sim.files.settings import Table, apply_overrides
+from epcaw_sim.teams.councils.language import LanguageTeam
 from epcaw_sim.teams.description import access_of, describe, name_of
 from epcaw_sim.teams.importing import is_reference
 from epcaw_sim.teams.llm.settings import UPKEEP
-from epcaw_sim.teams.llm.team import LanguageTeam
 from epcaw_sim.teams.load import make_team, users_team
-from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.loop import PlannerTeam
+from epcaw_sim.teams.parts.remedies.part import RemediedTeam
 from epcaw_sim.teams.protocol import Team, unaided
-from epcaw_sim.teams.remedies.team import RemediedTeam
 from epcaw_sim.teams.trained import TrainedTeam
 
 _NO_BEARING_ON_ROWS = ("cli", "experiments", "render", "replay", "rl", "_data")

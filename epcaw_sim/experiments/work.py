@@ -17,9 +17,9 @@ from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.llm.server import ServerError
 from epcaw_sim.teams.load import make_team
-from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.loop import PlannerTeam
+from epcaw_sim.teams.parts.remedies.part import RemediedTeam
 from epcaw_sim.teams.protocol import Team, consult, unaided
-from epcaw_sim.teams.remedies.team import RemediedTeam
 
 
 class Meter(Protocol):

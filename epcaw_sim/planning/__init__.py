@@ -1,1 +1,1 @@
-"""Plans, the planner, the navigator, and EPC-AW's stages."""
+"""What planning is made of, with no policy in it: candidates, scores, routes, the navigator."""

@@ -7,7 +7,7 @@ import numpy as np
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import AS_WRITTEN, CHARGER, GATE, OPEN, WORKING, Need
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
+from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS, PLAN
 from epcaw_sim.core.site import Site, apart, items_of, needed_fact, slot
 from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.planning.routes import (

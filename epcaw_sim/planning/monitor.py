@@ -5,7 +5,7 @@ from enum import IntEnum
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import MAX_ITEMS_EACH
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.plans import MAX_ASSUMPTIONS
+from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS
 from epcaw_sim.core.site import Site, items_of, slot
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.candidates import Commitments
@@ -68,7 +68,7 @@ def _is_refuted(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
 @inner
 def _note_leads(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
     """Keep the likely zone of each item of the product. Is one new, with the plan a long shot?"""
-    product, new = site.facts[plan.item].product, False
+    product, new = site.facts[plan["item"]].product, False
     for item in items_of(site, product):
         fact, tag, lead = site.facts[item], item - site.firsts[product], NONE
         for zone in range(site.rules.zones):
@@ -76,4 +76,4 @@ def _note_leads(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
                 lead = zone
         new |= lead != NONE and lead != watch.leads[tag]
         watch.leads[tag] = lead
-    return new and belief[slot(site.facts[plan.item], plan.zone)] < LONG_SHOT
+    return new and belief[slot(site.facts[plan["item"]], plan.zone)] < LONG_SHOT

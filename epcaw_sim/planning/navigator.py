@@ -22,7 +22,8 @@ from epcaw_sim.rules.picking import tag_in_reach
 _RESCAN = 0.5  # trips after which a robot scans a zone again in passing
 _SOONEST = 10  # steps, however short a trip is
 _MOST_SCANS = 4  # for its item, in the zone where its plan says that it is
-_LOW, _FULL = 0.45, 0.95  # shares of a battery at which an idle robot starts and stops charging
+# Shares of a battery at which an idle robot starts and stops charging.
+LOW_BATTERY, _FULL = 0.45, 0.95
 _NEVER = -(2**30)
 ERRAND_SCANS = 2
 
@@ -125,7 +126,7 @@ def _goal(
         return site.shelves[plan.item, plan.zone].stand
     if driver.errand != NONE:
         return driver.errand
-    wanted = _FULL if driver.charger != NONE else _LOW * (driver.mode == Mode.AUTOMATIC)
+    wanted = _FULL if driver.charger != NONE else LOW_BATTERY * (driver.mode == Mode.AUTOMATIC)
     driver.charger = NONE
     if robot.battery < wanted * site.rules.battery:
         driver.charger = idle_charger(site, known, drivers, index)

@@ -14,7 +14,7 @@ _READING, _MOMENT = 5.0, 3.0  # seconds
 
 
 def opening() -> Viewer:
-    frame_stores = [read_log(name).frame_store for name in _SAMPLES]
+    frame_stores = [read_log(name).frames for name in _SAMPLES]
     viewer = Viewer(frame_stores, list(_SAMPLES.values()))
     scene, places = viewer.scene, frame_stores[0].header.kinds[0].values
     name, fact = scene.header.items[scene.item], scene.frame.facts[scene.item]

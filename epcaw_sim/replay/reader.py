@@ -3,8 +3,9 @@
 import gzip
 import io
 import json
+import os
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,17 +21,24 @@ from epcaw_sim.files.shipped import shipped
 from epcaw_sim.files.writing import note_input
 from epcaw_sim.replay.checks import check_event, check_header
 from epcaw_sim.replay.frame_store import FrameStore
-from epcaw_sim.replay.records import FORMAT, VERSION, block_steps, frame_bytes
+from epcaw_sim.replay.records import (
+    FORMAT,
+    MOST_BYTES,
+    VERSION,
+    block_steps,
+    frame_bytes,
+    most_unzipped,
+)
 
 T = TypeVar("T")
 
-MOST_BYTES = 500 * MEGABYTE  # of a log once unzipped, and of any one frame
 SUFFIX = ".jsonl.gz"
 
 
 @dataclass
 class Log:
-    frame_store: FrameStore
+    frames: FrameStore
+    made_by: str  # the version of epcaw-sim
     resolved: Any  # the scenario, as `scenario_to_dict` gave it
     unpiloted: Any  # the robots that took `cells` actions under `plans` control
     summary: dict[str, Any] = field(default_factory=dict)  # as of the last frame
@@ -38,8 +46,8 @@ class Log:
 
     @property
     def warning(self) -> str | None:
-        last, steps = len(self.frame_store) - 1, self.frame_store.header.steps
-        cut = f"{self.frame_store.source}: the log was cut off. It ends at step {last} of {steps}."
+        last, steps = len(self.frames) - 1, self.frames.header.steps
+        cut = f"{self.frames.source}: the log was cut off. It ends at step {last} of {steps}."
         return cut if last < steps else None
 
 
@@ -59,8 +67,21 @@ def read_log(source: str | Path) -> Log:
     """A file, gzipped or not, or a shipped sample by name."""
     path = Path(source) if is_file(Path(source)) else samples().get(str(source), Path(source))
     note_input(path)
-    lines = _unzipped(path, str(source))
-    log = _begin(lines.readline(), str(source))
+    try:
+        with path.open("rb") as file:
+            return parse_log(file, str(source))
+    except FileNotFoundError:
+        hint = did_you_mean(str(source), samples())
+        raise InputError(f"{source}: there is no such file or sample.{hint}") from None
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(f"{source}: can't be read ({reason_of(error)}).") from None
+
+
+def parse_log(file: io.BufferedReader, source: str) -> Log:
+    lines = _unzipped(file, source)
+    log = _begin(lines.readline(), source)
     events: list[Event] = []
     summary: dict[str, Any] = {}
     for number, line in enumerate(lines, 2):
@@ -74,7 +95,7 @@ def read_log(source: str | Path) -> Log:
                 continue
             if record["type"] in EVENT_TYPES:
                 events.append(typed(EVENT_TYPES[record["type"]], record))
-                check_event(log.frame_store.header, events[-1])
+                check_event(log.frames.header, events[-1])
             elif record["type"] in ("decision", "messages"):
                 log.inputs.append(record)
             elif record["type"] == "summary":
@@ -82,10 +103,12 @@ def read_log(source: str | Path) -> Log:
         except InputError as error:
             raise InputError(f"{source}, line {number}: the log is damaged: {error}.") from None
         if record["type"] == "frames":
-            _add_frames(log.frame_store, record, events, number)
+            _add_frames(log.frames, record, events, number)
             log.summary, events = summary, []
-    if not len(log.frame_store):
+    if not len(log.frames):
         raise InputError(f"{source}: the log was cut off before its first step.")
+    if isinstance(team := log.summary.get("team"), str):  # another may have taken over
+        log.frames.header = replace(log.frames.header, team=team)
     return log
 
 
@@ -105,25 +128,22 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _unzipped(path: Path, source: str) -> io.BytesIO:
-    data = io.BytesIO()
+def _unzipped(file: io.BufferedReader, source: str) -> io.BytesIO:
+    data, limit = io.BytesIO(), MOST_BYTES
+    if file.seekable():  # as a pipe is not
+        limit = most_unzipped(file.seek(0, os.SEEK_END))
+        file.seek(0)
     try:
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-            while data.tell() <= MOST_BYTES and (piece := stream.read1(MEGABYTE)):
-                data.write(piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        while data.tell() <= limit and (piece := stream.read1(MEGABYTE)):
+            data.write(piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     except EOFError:
         pass  # cut off: what came before is good
-    except FileNotFoundError:
-        hint = did_you_mean(source, samples())
-        raise InputError(f"{source}: there is no such file or sample.{hint}") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         # A kill can leave just the first byte of a member, which gzip takes for a foreign file.
         if not str(error).endswith(r"(b'\x1f')"):
             raise InputError(f"{source}: the log is damaged: {error}.") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{source}: can't be read ({reason_of(error)}).") from None
-    if data.tell() > MOST_BYTES:
+    if data.tell() > limit:
         raise _too_large(source)
     data.seek(0)
     return data
@@ -157,7 +177,10 @@ def _begin(line: bytes, source: str) -> Log:
         raise InputError(f"{source}, line 1: the log is damaged: {error}.") from None
     if frame_bytes(header) > MOST_BYTES:
         raise _too_large(source)
-    return Log(FrameStore(header, source), record.get("resolved"), record.get("unpiloted", ()))
+    made_by = str(record.get("made_by")).removeprefix("epcaw-sim ")[:40]
+    return Log(
+        FrameStore(header, source), made_by, record.get("resolved"), record.get("unpiloted", ())
+    )
 
 
 def _add_frames(

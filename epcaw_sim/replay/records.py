@@ -10,10 +10,14 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.frame import Header
+from epcaw_sim.files.reading import MEGABYTE
 from epcaw_sim.replay.packing import pack
 
 FORMAT = "epcaw-log"
 VERSION = 1
+
+MOST_BYTES = 500 * MEGABYTE  # of a frame, and of a log once unzipped unless its file is large too
+MOST_RATIO = 50  # past that, of a log's unzipped size to its file's; a zip bomb's is near 1,000
 
 MOST_STEPS = 50  # in one block of frames, and so the most that a kill loses
 BLOCK_BYTES = 32_000_000  # unpacked; a frame that is larger still is a block by itself
@@ -26,6 +30,11 @@ MESSAGE_ROW = np.dtype(
         ("bits", "u1", (20,)),
     ]
 )
+MOST_MESSAGES = MOST_BYTES // MESSAGE_ROW.itemsize  # in one line
+
+
+def most_unzipped(file_bytes: int) -> int:
+    return max(MOST_BYTES, MOST_RATIO * file_bytes)
 
 
 def frame_bytes(header: Header) -> int:

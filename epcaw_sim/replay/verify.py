@@ -1,39 +1,25 @@
 """Runs a log's decisions again under today's rules, and finds the first step that differs."""
 
 import math
-from collections import defaultdict
-from dataclasses import dataclass, field, is_dataclass
-from itertools import groupby
+from collections.abc import Collection
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.decision import BeliefModel, Decision
-from epcaw_sim.core.events import CouncilVoted, ModelCalled, RulesLearned
-from epcaw_sim.core.frame import LEAST_PERCENT, Frame
-from epcaw_sim.core.messages import EVERYONE, EVIDENCE_FIELDS, EVIDENCE_TOPIC
-from epcaw_sim.core.plans import Plan
-from epcaw_sim.core.radio import Radio
-from epcaw_sim.engine.checks import check_index
+from epcaw_sim.core.frame import LEAST_PERCENT, Frame, Header
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
-from epcaw_sim.replay.packing import unpack
-from epcaw_sim.replay.reader import MOST_BYTES, Log, typed
-from epcaw_sim.replay.records import MESSAGE_ROW
-from epcaw_sim.scenario.load import scenario_from_dict
-
-_EVIDENCE = np.dtype([(name, "<i4") for name in EVIDENCE_FIELDS])
+from epcaw_sim.replay.changes import CORRECTIONS, is_older
+from epcaw_sim.replay.logged_team import DamagedLog, LoggedTeam, simulation_of
+from epcaw_sim.replay.reader import Log
+from epcaw_sim.teams.episode import play
+from epcaw_sim.tracking.fields import FIELDS, REDEFINED_IN_VERDICTS
 
 # Beliefs are summed in single precision, in an order that depends on the processor.
 _TOLERANCE = 1e-3
-
-# A log keeps stated beliefs to a whole percent, which is too coarse to score them again.
-_SCORED_FIGURES = (
-    *("belief_source", "brier", "gap", "ece", "miscalibration", "posterior_brier", "wrong_records"),
-    *("false_beliefs", "false_belief_steps", "false_belief_returns", "collective_errors"),
-)
 
 
 class Difference(NamedTuple):
@@ -42,115 +28,108 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Logged:
-    actions: list[Any]
-    plans: tuple[Plan, ...] = ()
-    dropped: tuple[int, ...] = ()
-    refused: tuple[int, ...] = ()
-    questions: tuple[tuple[int, int], ...] = ()
-    models: dict[int, BeliefModel] = field(default_factory=dict)
-    confidence: list[float | None] | None = None
+class Verification:
+    log: Log
+    difference: Difference | None
+    redefined: list[str]  # the log's figures that were skipped, since they now mean something else
+    corrections: list[str]  # of the rules since the log was written, that bear on its episode
+
+    def __str__(self) -> str:
+        since = f" epcaw-sim {self.log.made_by} wrote this log, and since then"
+        if self.difference is not None:
+            changed = f"{since} {'; '.join(self.corrections)}." if self.corrections else ""
+            return f"step {self.difference.step} differs: {self.difference.what}.{changed}"
+        text = f"all {len(self.log.frames) - 1} steps agree."
+        if _has_stated_beliefs(self.log):
+            text += " Stated beliefs were not scored again."
+        if self.redefined:
+            text += (
+                f"{since} these were redefined, so they were skipped: {', '.join(self.redefined)}."
+            )
+        return text
 
 
-@dataclass(frozen=True)
-class _Messages:
-    count: int
-    rows: str
+def verify(log: Log) -> Verification:
+    simulation = simulation_of(log)
+    corrections = corrections_since(log, simulation)
+    versions = {name: field.redefined for name, field in FIELDS.items() if name in log.summary}
+    redefined = [
+        name
+        for name, version in (versions | REDEFINED_IN_VERDICTS).items()
+        if version and is_older(log.made_by, version)
+    ]
+    return Verification(log, _first_difference(log, simulation, redefined), redefined, corrections)
 
 
-def first_difference(log: Log) -> Difference | None:
-    frame_store = log.frame_store
-    scenario, unpiloted = scenario_from_dict(log.resolved), typed(tuple[int, ...], log.unpiloted)
-    for robot in unpiloted:
-        check_index(robot, scenario.robots, "robot")
-    simulation = Simulation(scenario, unpiloted=unpiloted)
-    simulation.reset(frame_store.header.seed)
-    if header_of(simulation, frame_store.header.team) != frame_store.header:
+def corrections_since(log: Log, simulation: Simulation) -> list[str]:
+    """Those that bear on the log's episode, which `simulation` has just begun."""
+    later = (each for each in CORRECTIONS if is_older(log.made_by, each.version))
+    return [each.what for each in later if each.bears_on(simulation)]
+
+
+def _first_difference(log: Log, simulation: Simulation, skipped: list[str]) -> Difference | None:
+    logged, header = log.frames, header_of(simulation, log.frames.header.team)
+    if _outline(header) != _outline(logged.header):
         return Difference(0, "the scenario no longer gives this warehouse")
-    decisions, messages = _inputs(log)
-    camera, decision = Camera(simulation, frame_store.header), None
-    for step in range(len(frame_store)):
-        if step:
-            try:
-                if step not in decisions:
-                    raise InputError("the log has none")
-                given, events = (
-                    dict(vars(typed(_Logged, decisions[step]))),
-                    frame_store.frame(step).events,
-                )
-                for robot, fact in given.pop("questions"):
-                    simulation.question(robot, fact)
-                calls = [event.call for event in events if isinstance(event, ModelCalled)]
-                votes = [event.vote for event in events if isinstance(event, CouncilVoted)]
-                decision = Decision(**given, votes=votes, calls=calls)
-                _send(simulation.views().radio, messages[step])
-                simulation.step(decision)
-            except InputError as error:
-                why = str(error).rstrip(".")
-                return Difference(step, f"its decision can't be carried out ({why})")
-        if parts := _differing(frame_store.frame(step), camera.frame(decision)):
+    camera, decisions = Camera(simulation, header), play(simulation, LoggedTeam(log))
+    for step in range(len(logged)):
+        try:
+            decision = next(decisions) if step else None
+        except DamagedLog:
+            raise
+        except InputError as error:
+            return Difference(step, f"its decision can't be carried out ({str(error).rstrip('.')})")
+        then, now = logged.frame(step), camera.frame(decision)
+        if parts := _differing(
+            then, now, _kinds_in_use(logged.header), _kinds_in_use(header), skipped
+        ):
             return Difference(step, f"the log and the new run differ in {', '.join(parts)}")
     if not simulation.done:  # the summary may count messages of a step that was never taken
         return None
-    again = simulation.summary(frame_store.header.team)
-    skipped = _SCORED_FIGURES if frame_store.frame(len(frame_store) - 1).tally["stated"] else ()
+    again, stated = simulation.summary(header.team), _has_stated_beliefs(log)
     for name, value in log.summary.items():
-        if name in again and name not in ("team", *skipped) and not _close(value, again[name]):
-            return Difference(len(frame_store) - 1, f"the summary's {name} is now {again[name]}")
+        kept = name in FIELDS and name not in skipped and not (stated and FIELDS[name].of_beliefs)
+        if kept and name not in ("team", "version") and not _close(value, again[name], ()):
+            return Difference(len(logged) - 1, f"the summary's {name} is now {again[name]}")
     return None
 
 
-def _inputs(log: Log) -> tuple[dict[Any, Any], dict[int, list[Array]]]:
-    decisions, messages, left = {}, defaultdict(list), MOST_BYTES // MESSAGE_ROW.itemsize
-    for record in log.inputs:
-        try:
-            if record["type"] == "decision":
-                decisions[typed(int, record.get("step"))] = record
-                continue
-            block = typed(_Messages, record)
-            left -= block.count
-            if block.count < 1 or left < 0:
-                raise InputError("a count of messages is out of range")
-            for row in unpack(block.rows, MESSAGE_ROW, (block.count,)):
-                messages[int(row["step"])].append(row)
-        except ValueError as error:
-            raise InputError(f"{log.frame_store.source}: the log is damaged: {error}.") from None
-    return decisions, messages
+def _has_stated_beliefs(log: Log) -> bool:
+    """A log keeps them to a whole percent, which is too coarse to score them again."""
+    return bool(log.frames.frame(len(log.frames) - 1).tally["stated"])
 
 
-def _send(radio: Radio, messages: list[Array]) -> None:
-    """By way of the radio, whose checks keep bad numbers from compiled code."""
-
-    def form(row: Array) -> tuple[int, bool, bytes]:
-        return int(row["topic"]), bool(row["to"] == EVERYONE), row["bits"].tobytes()
-
-    for (topic, broadcast, widths), alike in groupby(messages, form):
-        rows, bits = np.array(list(alike), MESSAGE_ROW), list(widths.rstrip(b"\0"))
-        to = None if broadcast else rows["to"]
-        if topic == EVIDENCE_TOPIC:
-            evidence = rows["fields"][:, : len(EVIDENCE_FIELDS)].copy().view(_EVIDENCE)[:, 0]
-            radio.share(rows["sender"], evidence, to)
-        else:
-            radio.tell(rows["sender"], topic, rows["fields"][:, : len(bits)], bits, to)
+def _outline(header: Header) -> list[Any]:
+    """The warehouse, without the text that is only shown and the kinds that have no facts."""
+    kinds = [(len(k.facts), len(k.values), k.cells) for k in header.kinds if k.facts]
+    shown = ("scenario", "team", "products", "kinds")
+    return [kinds, *(getattr(header, key.name) for key in fields(header) if key.name not in shown)]
 
 
-def _differing(logged: Frame, again: Frame) -> list[str]:
-    caused = tuple(e for e in logged.events if not isinstance(e, RulesLearned))
+def _kinds_in_use(header: Header) -> list[int]:
+    return [index for index, kind in enumerate(header.kinds) if kind.facts]
+
+
+def _differing(
+    logged: Frame, again: Frame, its_kinds: list[int], our_kinds: list[int], skipped: list[str]
+) -> list[str]:
     same = {
         "robots": np.array_equal(logged.robots, again.robots),
         "facts": np.array_equal(logged.facts, again.facts),
-        "events": _close(caused, again.events),
+        "events": _close(logged.events, again.events, skipped),
         "tally": all(logged.tally[key] == again.tally[key] for key in ("on_time", "bits")),
         "posterior": _within_a_percent(logged.posterior, again.posterior),
-        "beliefs": _within_a_percent(logged.beliefs, again.beliefs),
-        # The other scores jump when rounding breaks a tie between two top guesses.
-        "scores": all(
-            np.allclose(logged.scores[key], again.scores[key], atol=_TOLERANCE)
-            for key in ("brier", "gap")
-        ),
     }
-    skipped = ("beliefs", "scores") if logged.tally["stated"] else ()
-    return [name for name, agrees in same.items() if not agrees and name not in skipped]
+    if not logged.tally["stated"]:
+        same["beliefs"] = _within_a_percent(logged.beliefs, again.beliefs)
+        # The other scores jump when rounding breaks a tie between two top guesses.
+        same["scores"] = all(
+            np.allclose(
+                logged.scores[key][:, its_kinds], again.scores[key][:, our_kinds], atol=_TOLERANCE
+            )
+            for key in ("brier", "gap")
+        )
+    return [name for name, agrees in same.items() if not agrees]
 
 
 def _within_a_percent(one: Array, other: Array) -> bool:
@@ -158,11 +137,13 @@ def _within_a_percent(one: Array, other: Array) -> bool:
     return bool((abs(one - other) <= 1).all())
 
 
-def _close(one: Any, other: Any) -> bool:
+def _close(one: Any, other: Any, skipped: Collection[str]) -> bool:
     if is_dataclass(one) and type(one) is type(other):
-        return _close(tuple(vars(one).values()), tuple(vars(other).values()))
+        kept = (name for name in vars(one) if name not in skipped)
+        return all(_close(vars(one)[name], vars(other)[name], skipped) for name in kept)
     if isinstance(one, tuple) and isinstance(other, tuple):
-        return len(one) == len(other) and all(map(_close, one, other))
+        pairs = zip(one, other, strict=False)
+        return len(one) == len(other) and all(_close(*pair, skipped) for pair in pairs)
     if isinstance(one, float) and isinstance(other, float):
         return math.isclose(one, other, abs_tol=_TOLERANCE)
     return bool(one == other)

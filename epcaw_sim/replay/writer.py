@@ -1,8 +1,8 @@
 """Writes an episode's log as it runs."""
 
-import gzip
 import math
 from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,22 @@ from epcaw_sim.core.events import EVENT_TYPES
 from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
-from epcaw_sim.files.formats import LOG
-from epcaw_sim.files.writing import check_writable, replacing
+from epcaw_sim.errors import InputError
 from epcaw_sim.replay.checks import check_vote
 from epcaw_sim.replay.packing import pack
-from epcaw_sim.replay.records import FORMAT, MESSAGE_ROW, VERSION, block_steps, packed, to_json
+from epcaw_sim.replay.records import (
+    FORMAT,
+    MESSAGE_ROW,
+    MOST_BYTES,
+    MOST_MESSAGES,
+    VERSION,
+    block_steps,
+    frame_bytes,
+    packed,
+    to_json,
+)
+from epcaw_sim.replay.sinks import Sink
 from epcaw_sim.scenario.load import scenario_to_dict
-from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.episode import play
 from epcaw_sim.teams.protocol import Team
 
@@ -33,7 +42,7 @@ def run_logged(simulation: Simulation, team: Team, path: str | Path | None) -> d
     """Play a simulation that has just been reset to its end, and return the summary."""
     for _ in play_logged(simulation, team, path):
         pass
-    return simulation.summary(name_of(team))
+    return simulation.summary(simulation.team_name)
 
 
 def play_logged(
@@ -43,27 +52,22 @@ def play_logged(
     if path is None:
         yield from play(simulation, team)
         return
-    writer = LogWriter(path, simulation, name_of(team))
-    try:
+    with closing(LogWriter(Sink(path), simulation)) as writer:
         for decision in play(simulation, team):
             writer.note(decision)
             yield decision
-    finally:
-        writer.flush()
 
 
 class LogWriter:
-    """Made when the simulation has just been reset, and told of each decision once it is enacted.
+    """Made when the simulation has just been reset, and told of each decision once enacted."""
 
-    Each block of steps is appended as a gzip member of its own, so the file is whole between two
-    blocks and nothing is held open. A file already at the path stays until a step has been taken.
-    """
-
-    def __init__(self, path: str | Path, simulation: Simulation, team: str) -> None:
-        self.team = team  # may still be changed before the first step
-        check_writable(Path(path), LOG)
-        self._path, self._simulation = Path(path).absolute(), simulation
-        self._header = header_of(simulation, team)
+    def __init__(self, sink: Sink, simulation: Simulation, name: str | None = None) -> None:
+        """`name` is the team's, in place of its own."""
+        self._sink, self._simulation, self._name = sink, simulation, name
+        self._header, self._scenario = header_of(simulation, ""), simulation.scenario
+        self._control = self._scenario.settings.control
+        if frame_bytes(self._header) > MOST_BYTES:
+            raise InputError("This scenario's frames are too large to log. Use fewer robots.")
         self._block_steps = block_steps(self._header)
         self._camera = Camera(simulation, self._header)
         self._camera.capture(None)
@@ -77,14 +81,29 @@ class LogWriter:
         for vote in decision.votes:  # the engine checks all of a decision but these
             check_vote(self._header, vote)
         self._camera.capture(decision)
-        self._decisions.append(_decision_line(step, decision, simulation.asked))
+        record = _decision_record(step, decision, simulation.asked)
+        if (control := simulation.scenario.settings.control) != self._control:
+            record["control"] = self._control = control
+        self._decisions.append(to_json(record))
         for messages in simulation.sent:
             self._messages.append((step, messages))
         # The first blocks are short, so that even a log that is cut off early has steps to show.
-        if simulation.done or len(self._camera) >= min(self._block_steps, 3 * self._written):
-            self.flush()
+        if simulation.done:
+            self.close()
+        elif len(self._camera) >= min(self._block_steps, 3 * self._written):
+            self._flush()
 
-    def flush(self) -> None:
+    def close(self) -> None:
+        try:
+            self._flush()
+        finally:
+            self._sink.finish()
+
+    @property
+    def _team(self) -> str:
+        return self._name or self._simulation.team_name
+
+    def _flush(self) -> None:
         """Write the steps not yet written. Their frames go last, and vouch for the rest."""
         if not self._decisions:
             return
@@ -92,20 +111,16 @@ class LogWriter:
         reel, simulation = self._camera.develop(), self._simulation
         count, messages = len(reel.arrays["tally"]), _message_rows(sent)
         records = [{"type": _TYPE_NAMES[type(event)], **vars(event)} for event in reel.events]
-        if len(messages):
-            records.append({"type": "messages", "count": len(messages), "rows": pack(messages)})
+        for start in range(0, len(messages), MOST_MESSAGES):
+            rows = messages[start : start + MOST_MESSAGES]
+            records.append({"type": "messages", "count": len(rows), "rows": pack(rows)})
         if simulation.step_count == reel.first + count - 1:  # not so after an error in `note`
-            records.append({"type": "summary", "summary": simulation.summary(self.team)})
+            records.append({"type": "summary", "summary": simulation.summary(self._team)})
         records.append(
             {"type": "frames", "step": reel.first, "count": count, "arrays": packed(reel.arrays)}
         )
         lines = [*decisions, *map(to_json, records)]
-        if self._written:
-            with self._path.open("ab") as file:
-                file.write(_member(lines))
-        else:
-            with replacing(self._path, LOG) as draft:
-                draft.write_bytes(_member([self._header_line(), *lines]))
+        self._sink.add(lines if self._written else [self._header_line(), *lines])
         self._written += count
 
     def _header_line(self) -> str:
@@ -115,15 +130,21 @@ class LogWriter:
                 "format": FORMAT,
                 "version": VERSION,
                 "made_by": f"epcaw-sim {__version__}",
-                **vars(replace(self._header, team=self.team)),
-                "resolved": scenario_to_dict(self._simulation.scenario),
+                **vars(replace(self._header, team=self._team)),
+                "resolved": scenario_to_dict(self._scenario),
                 "unpiloted": self._simulation.unpiloted,
             }
         )
 
 
-def _decision_line(step: int, decision: Decision, questions: list[tuple[int, int]]) -> str:
-    record = {"type": "decision", "step": step, "actions": np.asarray(decision.actions).tolist()}
+def _decision_record(
+    step: int, decision: Decision, questions: list[tuple[int, int]]
+) -> dict[str, Any]:
+    record = {
+        "type": "decision",
+        "step": step,
+        "actions": [int(each) for each in np.ravel(decision.actions)],
+    }
     if decision.plans:
         record["plans"] = list(decision.plans)
     if decision.dropped:
@@ -137,7 +158,7 @@ def _decision_line(step: int, decision: Decision, questions: list[tuple[int, int
         record["confidence"] = [None if math.isnan(chance) else chance for chance in stated]
     if decision.models:
         record["models"] = {int(robot): model for robot, model in decision.models.items()}
-    return to_json(record)
+    return record
 
 
 def _message_rows(sent: list[tuple[int, Array]]) -> Array:
@@ -147,7 +168,3 @@ def _message_rows(sent: list[tuple[int, Array]]) -> Array:
         rows[name] = messages[name]
     rows["step"] = np.repeat([step for step, _ in sent], [len(batch) for _, batch in sent])
     return rows
-
-
-def _member(lines: list[str]) -> bytes:
-    return gzip.compress("\n".join([*lines, ""]).encode(), compresslevel=1, mtime=0)

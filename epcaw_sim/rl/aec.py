@@ -15,6 +15,7 @@ _SHARED = (
     "declare",
     "observation_slices",
     "max_cycles",
+    "np_random",
 )
 
 

@@ -17,11 +17,12 @@ from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.checks import checked_actions
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.replay.reader import Log
+from epcaw_sim.rl.declaration import Declaration
 from epcaw_sim.rl.spaces import global_state, observation_space, state_space
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.protocol import Team, consult
 
 Observations = dict[str, dict[str, Array]]
@@ -50,24 +51,17 @@ class WarehouseEnv(ParallelEnv):
         loaded = load_scenario(scenario, {**(overrides or {}), **length})
         self._simulation = Simulation(loaded)
         self._seeds = np.random.default_rng()
+        self.np_random = np.random.default_rng()  # for wrappers: the warehouse never draws from it
         self._staged: Decision | None = None  # a team's, for the next step
-        self._declared: dict[str, Any] = {}
-        self._players: Team | None = None
-        self._team = "policy"
+        self._declared = Declaration()
+        self._origin: tuple[Log, int] | None = None  # of a fork, until it is stepped
         self._watchers = Watchers(render_mode)  # an empty list unless drawn or recorded
         self.render_mode, self.max_cycles = render_mode, loaded.steps
         self.possible_agents = [f"robot_{index}" for index in range(loaded.robots)]
         self.agents: list[str] = []
-        self.observation_slices = dict(self._simulation.layout.slices)
-        simulation = self._simulation
-        self.observation_spaces = {a: observation_space(simulation) for a in self.possible_agents}
-        self.action_spaces = {a: spaces.Discrete(simulation.choices) for a in self.possible_agents}
-        self.state_space = state_space(simulation)
+        self.state_space = state_space(self._simulation)
         self._always = [dict.fromkeys(self.possible_agents, flag) for flag in (False, True)]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A team is no part of the environment."""
-        return {**vars(self), "_players": None}
+        self._set_spaces()
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -81,9 +75,12 @@ class WarehouseEnv(ParallelEnv):
         """With no seed, the next of the sequence that the last seed began. Ignores options."""
         self._simulation.reset(int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
         if seed is not None:
-            self._seeds = np.random.default_rng(seed)
-        self.agents, self._staged, self._team = list(self.possible_agents), None, "policy"
-        self._declared, self._players = {}, None
+            self._seeds, self.np_random = (
+                np.random.default_rng(seed),
+                np.random.default_rng([seed, 1]),
+            )
+        self._staged, self._declared, self._origin = None, Declaration(), None
+        self._take_stock()
         self._watchers.start(self._simulation)
         return self._observations(), self._infos()
 
@@ -99,11 +96,11 @@ class WarehouseEnv(ParallelEnv):
                 simulation.expect_no_plans()
             simulation.act(chosen)
         else:
-            decision = replace(staged or Decision(()), actions=chosen, **self._declared)
+            decision = self._declared.amend(replace(staged or Decision(()), actions=chosen))
             simulation.step(decision)
-            for watcher in self._watchers:
-                watcher.note(decision, self._team)
-            self._staged, self._declared = None, {}
+            self._staged, self._declared = None, Declaration()
+            self._watchers.note(decision)
+        self._origin = None
         done = simulation.done
         if done:
             self.agents = []
@@ -117,12 +114,14 @@ class WarehouseEnv(ParallelEnv):
         )
 
     def actions_from(self, team: Team) -> dict[str, int]:
-        """Let a team decide, and return its actions. The next `step` also enacts its plans."""
+        """Let a team decide, and return its actions. The next `step` also enacts its plans.
+
+        A team may take over in mid-episode. The control then becomes that team's, until `reset`.
+        """
         simulation = self._simulation
         if self._staged is None:
-            if simulation.step_count > 0 and team is not self._players:
-                raise InputError("A team must play from the first step after reset().")
-            self._staged, self._players, self._team = consult(team, simulation), team, name_of(team)
+            self._staged, self._origin = consult(team, simulation), None
+            self._take_stock()
         actions = checked_actions(
             self._staged.actions, len(self.possible_agents), simulation.choices
         )
@@ -134,10 +133,9 @@ class WarehouseEnv(ParallelEnv):
         """State what the robots now believe, to be scored in the next `step`.
 
         `beliefs` is by kind, (robots, facts, values). `confidence` is (robots,): the probability
-        of delivering the present order on time, or NaN for no statement.
+        of delivering the present order on time, or NaN for no statement. Calls add up.
         """
-        given = {"beliefs": beliefs, "confidence": confidence}
-        self._declared = {name: part for name, part in given.items() if part is not None}
+        self._declared = self._declared.adding(self._simulation, (), beliefs, confidence)
 
     def truth(self, kind: str = "stock") -> Array:
         """(facts,) each fact's value; -1 for those of an item that is carried or shipped."""
@@ -153,7 +151,7 @@ class WarehouseEnv(ParallelEnv):
 
     def summary(self) -> dict[str, Any]:
         """The episode so far, as `epcaw run --json` prints it."""
-        return self._simulation.summary(self._team)
+        return self._simulation.summary(self._simulation.team_name)
 
     def state(self) -> Array:
         self._simulation.require_started()
@@ -166,6 +164,24 @@ class WarehouseEnv(ParallelEnv):
 
     def close(self) -> None:
         self._watchers.close()
+
+    def observations(self) -> Observations:
+        """The present ones, as the last `reset` or `step` gave them. A fork has had neither."""
+        self._simulation.require_started()
+        return self._observations()
+
+    def _take_stock(self) -> None:
+        """After anything but `step` has moved the simulation on, or changed its control."""
+        self.agents = [] if self._simulation.done else list(self.possible_agents)
+        if self._control != self._simulation.scenario.settings.control:
+            self._set_spaces()
+
+    def _set_spaces(self) -> None:
+        simulation, agents = self._simulation, self.possible_agents
+        self._control = simulation.scenario.settings.control
+        self.observation_slices = dict(simulation.layout.slices)
+        self.observation_spaces = {agent: observation_space(simulation) for agent in agents}
+        self.action_spaces = {agent: spaces.Discrete(simulation.choices) for agent in agents}
 
     def _in_order(self, actions: Mapping[str, Any]) -> list[Any]:
         if type(actions) is not dict and not isinstance(actions, Mapping):

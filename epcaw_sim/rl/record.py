@@ -10,7 +10,9 @@ from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
 from epcaw_sim.files.formats import LOG
 from epcaw_sim.files.writing import check_writable
+from epcaw_sim.replay.sinks import Sink
 from epcaw_sim.replay.writer import LogWriter
+from epcaw_sim.rl.forking import catch_up
 from epcaw_sim.rl.parallel import WarehouseEnv
 
 
@@ -20,12 +22,16 @@ def record(env: Any, path: str | Path, name: str | None = None) -> Any:
     `{episode}` in the path stands for the episode's number, from 0, and `{seed}` for its seed.
     With neither, each episode replaces the one before. `name` is the team's name in the log.
     """
+    if name is not None and not isinstance(name, str):
+        raise InputError(f"A team's name is text, not {name!r}.")
     warehouse = getattr(env, "unwrapped", None)
     if not isinstance(warehouse, WarehouseEnv):
         raise InputError("record() takes an environment from epcaw_sim.parallel_env or .env.")
     wrapper = _RecordedAEC(env) if hasattr(type(env), "agent_iter") else _RecordedParallel(env)
     wrapper._recorder = _Recorder(str(path), name)
     warehouse._watchers.append(wrapper._recorder)
+    if warehouse._origin is not None:  # a fork's log holds the steps that led to it too
+        catch_up(warehouse, *warehouse._origin)
     return wrapper
 
 
@@ -59,17 +65,16 @@ class _Recorder:
     def start(self, simulation: Simulation) -> None:
         self.close()
         if self._pattern:
-            self._writer = LogWriter(self._path(simulation.seed), simulation, "policy")
+            self._writer = LogWriter(Sink(self._path(simulation.seed)), simulation, self._name)
 
     def note(self, decision: Decision, team: str) -> None:
         if self._writer is not None:
-            self._writer.team = self._name or team
             self._writer.note(decision)
 
     def close(self) -> None:
         if self._writer is not None:
-            self._writer.flush()
-            self._writer, self._episodes = None, self._episodes + 1
+            writer, self._writer, self._episodes = self._writer, None, self._episodes + 1
+            writer.close()
 
     def _path(self, seed: int | None) -> Path:
         numbered = self._pattern.replace("{episode}", str(self._episodes))

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
 
+from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.facts import STOCK
@@ -22,10 +24,12 @@ from epcaw_sim.rl.spaces import INFO_KEYS, observation_space
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.teams.description import name_of
-from epcaw_sim.teams.load import make_team
+from epcaw_sim.teams.importing import copy_of
+from epcaw_sim.teams.load import as_team
 from epcaw_sim.teams.protocol import Team, consult, with_default_control
 
 _LEARNER = 0
+_PLAYING: "WeakSet[SingleRobotEnv]" = WeakSet()  # those that have been reset and not closed
 
 
 class SingleRobotEnv(gymnasium.Env):
@@ -42,7 +46,7 @@ class SingleRobotEnv(gymnasium.Env):
     ) -> None:
         check_render_mode(render_mode)
         for_scenario, for_team = split_overrides(overrides)
-        self._team = make_team(team, for_team) if isinstance(team, str | Path) else team
+        self._team = as_team(team, for_team)
         loaded = with_default_control(load_scenario(scenario, for_scenario), self._team.control)
         mixed = loaded.settings.control == "plans" and self._team.control == "cells"
         if loaded.settings.control != self._team.control and not mixed:
@@ -55,10 +59,20 @@ class SingleRobotEnv(gymnasium.Env):
         self.action_space = spaces.Discrete(self._simulation.choices)
         self.observation_slices = dict(self._simulation.layout.slices)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The team was copied with the environment, so it plays on."""
+        vars(self).update(state)
+        self._simulation.team = self._team
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], dict[str, float]]:
-        super().reset(seed=seed)
+        if seed is not None:
+            check_index(seed, MAX_SEED + 1, "seed")
+        super().reset(seed=None if seed is None else int(seed))
+        if any(env._team is self._team and not env._simulation.done for env in _PLAYING - {self}):
+            self._team = copy_of(self._team, name_of(self._team))  # as under gymnasium.make_vec
+        _PLAYING.add(self)
         self._simulation.reset(int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
         self._watchers.start(self._simulation)
         return self._simulation.observations()[_LEARNER], self._info()
@@ -72,8 +86,7 @@ class SingleRobotEnv(gymnasium.Env):
         actions[_LEARNER] = own
         decision = replace(decision, actions=actions, beliefs=None, confidence=None)
         simulation.step(decision)
-        for watcher in self._watchers:
-            watcher.note(decision, name_of(self._team))
+        self._watchers.note(decision)
         reward = float(simulation.state.world.robots[0, _LEARNER].reward)
         return simulation.observations()[_LEARNER], reward, False, simulation.done, self._info()
 
@@ -89,6 +102,7 @@ class SingleRobotEnv(gymnasium.Env):
         return self._watchers.render()
 
     def close(self) -> None:
+        _PLAYING.discard(self)
         self._watchers.close()
 
     def _info(self) -> dict[str, float]:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.choices import Choice, RadioAction
 from epcaw_sim.core.plans import read_plan
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.checks import check_index
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
 from epcaw_sim.teams.llm.view import Wording, describe, plan_line

@@ -1,8 +1,10 @@
 """The Gymnasium vector environment: many worlds at once, on all cores."""
 
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from joblib import cpu_count
 from numpy.typing import ArrayLike
 
+from epcaw_sim.core.arguments import as_sequence, check_index
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.site import vector_size
 from epcaw_sim.engine.batch import MAX_SEED, Batch
-from epcaw_sim.engine.checks import check_index, checked_confidence, stated_vectors
+from epcaw_sim.engine.checks import checked_confidence, stated_vectors
 from epcaw_sim.errors import InputError
+from epcaw_sim.rl.declaration import Declaration
 from epcaw_sim.rl.spaces import INFO_KEYS, global_state, observation_space, state_space
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
@@ -58,7 +62,8 @@ class WarehouseVectorEnv(VectorEnv):
         self._ranges = list(pairwise(np.linspace(0, self.num_envs, ranges + 1, dtype=int).tolist()))
         self._pool: ThreadPoolExecutor | None = None
         self._seeds = [np.random.default_rng() for _ in range(self.num_envs)]
-        self._stated = batch.unstated
+        self._declared = Declaration()
+        self._process = os.getpid()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_pool": None}
@@ -67,20 +72,15 @@ class WarehouseVectorEnv(VectorEnv):
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Array], dict[str, Any]]:
         """World i is the PettingZoo environment reset with seed + i, or with seed[i]."""
-        if seed is None:
-            seeds = [int(source.integers(MAX_SEED)) for source in self._seeds]
-        else:
-            whole = isinstance(seed, int | np.integer)
-            seeds = [seed + i for i in range(self.num_envs)] if whole else list(seed)  # type: ignore[operator,arg-type]
-            if len(seeds) != self.num_envs:
-                raise InputError(f"Give one seed, or one for each of the {self.num_envs} worlds.")
-            for each in seeds:
-                check_index(each, MAX_SEED + 1, "seed")
-            self._seeds = [np.random.default_rng(each) for each in seeds]
+        if not np.all((options or {}).get("reset_mask", True)):
+            raise InputError(
+                "All the worlds are reset together, so a reset_mask must name them all."
+            )
+        seeds = self._next_seeds(seed)
         batch = self._batch
         batch.restart(np.array(seeds, np.int64), self._spread)
         batch.expect_no_plans()
-        self._stated, batch.state.confidence[:] = batch.unstated, -1
+        self._declared = Declaration()
         vectors = batch.blank_observations()
         self._spread(lambda first, last: batch.observe(vectors, first, last))
         return batch.layout.parts(vectors, batch.masks()), self._infos()
@@ -89,9 +89,13 @@ class WarehouseVectorEnv(VectorEnv):
         self, actions: ArrayLike
     ) -> tuple[dict[str, Array], Array, Array, Array, dict[str, Any]]:
         """All worlds end together. The step after that ignores its actions, and resets them."""
-        batch, chosen = self._batch, np.asarray(actions)
+        batch = self._batch
         batch.require_started()
         shape, choices = batch.state.actions.shape, batch.choices
+        try:
+            chosen = np.asarray(actions)
+        except ValueError:
+            raise InputError(f"Actions must be whole numbers shaped {shape}.") from None
         if chosen.shape != shape or chosen.dtype.kind not in "iu":
             raise InputError(
                 f"Actions must be whole numbers shaped {shape}, not {chosen.dtype} {chosen.shape}."
@@ -102,14 +106,14 @@ class WarehouseVectorEnv(VectorEnv):
             observations, infos = self.reset()
         else:
             batch.state.actions[:] = chosen
-            stated, vectors = self._stated, batch.blank_observations()
+            stated, vectors = self._take_declared(), batch.blank_observations()
 
             def work(first: int, last: int) -> None:
                 batch.advance(stated, first, last)
                 batch.observe(vectors, first, last)
 
             self._spread(work)
-            batch.step_count, self._stated = batch.step_count + 1, batch.unstated
+            batch.step_count += 1
             observations, infos = batch.layout.parts(vectors, batch.masks()), self._infos()
         never, ended = np.zeros(self.num_envs, np.bool_), np.full(self.num_envs, batch.done)
         return observations, infos["rewards"].mean(axis=1), never, ended, infos
@@ -118,14 +122,7 @@ class WarehouseVectorEnv(VectorEnv):
         self, beliefs: Mapping[str, ArrayLike] | None = None, confidence: ArrayLike | None = None
     ) -> None:
         """As the PettingZoo environment's, with an axis of worlds in front."""
-        batch = self._batch
-        batch.require_started()
-        stated = batch.unstated
-        if beliefs:
-            stated = stated_vectors(batch.site, batch.state.minds.beliefs, beliefs)
-        if confidence is not None:
-            batch.state.confidence[:] = checked_confidence(confidence, batch.state.actions.shape)
-        self._stated = stated
+        self._declared = self._declared.adding(self._batch, (self.num_envs,), beliefs, confidence)
 
     def truth(self, kind: str = "stock") -> Array:
         """(worlds, facts), at the moment of the last observations, as are the three below."""
@@ -148,13 +145,46 @@ class WarehouseVectorEnv(VectorEnv):
         return [self._batch.summary_of(index, "policy") for index in range(self.num_envs)]
 
     def close_extras(self, **_: Any) -> None:
-        if self._pool is not None:
+        if self._pool is not None and self._process == os.getpid():
             self._pool.shutdown()
-            self._pool = None
+        self._pool = None
+
+    def _next_seeds(self, seed: Any) -> list[int]:
+        """A world with no seed takes the next of the sequence that its last seed began."""
+        if seed is None or isinstance(seed, Integral):
+            seed = [None if seed is None else int(seed) + index for index in range(self.num_envs)]
+        elif not isinstance(seed, Iterable):
+            check_index(seed, MAX_SEED + 1, "seed")
+        given = as_sequence(seed, "Seeds")
+        if len(given) != self.num_envs:
+            raise InputError(f"Give one seed, or one for each of the {self.num_envs} worlds.")
+        chosen = {world: each for world, each in enumerate(given) if each is not None}
+        for each in chosen.values():
+            check_index(each, MAX_SEED + 1, "seed")
+        for world, each in chosen.items():
+            self._seeds[world] = np.random.default_rng(each)
+        return [
+            chosen[world] if world in chosen else int(source.integers(MAX_SEED))
+            for world, source in enumerate(self._seeds)
+        ]
+
+    def _take_declared(self) -> Array:
+        """Returns the stated beliefs."""
+        batch, declared = self._batch, self._declared
+        if not declared:
+            return batch.unstated
+        self._declared = Declaration()
+        if declared.confidence is not None:
+            batch.state.confidence[:] = checked_confidence(declared.confidence, batch.starts.shape)
+        if not declared.beliefs:
+            return batch.unstated
+        return stated_vectors(batch.site, batch.state.minds.beliefs, declared.beliefs)
 
     def _spread(self, work: Callable[[int, int], None]) -> None:
         """This thread takes the first range itself."""
         own, *rest = self._ranges
+        if self._process != os.getpid():  # a forked process has the pool, and none of its threads
+            self._pool, self._process = None, os.getpid()
         if rest and self._pool is None:
             self._pool = ThreadPoolExecutor(len(rest), "epcaw")
         others = [self._pool.submit(work, *span) for span in rest] if self._pool else []

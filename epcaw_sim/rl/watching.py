@@ -28,8 +28,13 @@ class Watchers(list[Watcher]):
             self.append(self._renderer)
 
     def start(self, simulation: Simulation) -> None:
+        self._simulation = simulation
         for watcher in self:
             watcher.start(simulation)
+
+    def note(self, decision: Decision) -> None:
+        for watcher in self:
+            watcher.note(decision, self._simulation.team_name)
 
     def render(self) -> Array | str | None:
         if self._renderer is None:

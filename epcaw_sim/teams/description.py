@@ -28,8 +28,13 @@ class Description:
 class ShippedTeam:
     """The base of our own teams. A user's team needs none."""
 
+    control: str
+
     def _describe(self) -> Description:
         raise NotImplementedError
+
+    def _control_at(self, step: int) -> str:
+        return self.control
 
     def _fit(self, simulation: Simulation) -> None:
         """Before it is reset: refuse a simulation that it can't play, or adapt to it."""
@@ -44,6 +49,11 @@ def describe(team: Any) -> Description:
         plans_from=_SEES.get(access_of(team), own.plans_from),
         fingerprint=own.fingerprint or fingerprint_of(team),
     )
+
+
+def control_of(team: Any, step: int) -> str:
+    """The control under which it would start to play at this step."""
+    return team._control_at(step) if isinstance(team, ShippedTeam) else team.control
 
 
 def fingerprint_of(code: Any) -> Any:

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.engine.simulation import Simulation
-from epcaw_sim.teams.protocol import Team, consult
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.teams.protocol import Team, consult, require_fit, with_default_control
+
+
+def start(scenario: Scenario, team: Team, seed: int) -> Simulation:
+    """Check that the team fits, and only then reset, which may have to compile."""
+    simulation = Simulation(with_default_control(scenario, team.control))
+    require_fit(team, simulation)
+    simulation.reset(seed)
+    return simulation
 
 
 def play(simulation: Simulation, team: Team) -> Iterator[Decision]:

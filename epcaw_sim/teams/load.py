@@ -1,14 +1,11 @@
 """From a name, a file or `module:attribute` to a team."""
 
-import inspect
-from collections.abc import Callable, Mapping
-from copy import deepcopy
-from functools import partial
+from collections.abc import Mapping
 from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.errors import InputError
 from epcaw_sim.files.formats import check_version
 from epcaw_sim.files.settings import (
     Table,
@@ -19,22 +16,15 @@ from epcaw_sim.files.settings import (
     validate,
 )
 from epcaw_sim.files.shipped import shipped
-from epcaw_sim.files.writing import note_input
-from epcaw_sim.planning.selection import RULES, Rule
+from epcaw_sim.teams.building import aided, language_team, team_of
 from epcaw_sim.teams.description import name_of
-from epcaw_sim.teams.importing import is_reference, resolve
+from epcaw_sim.teams.importing import is_reference, maker, refusing_exit, resolve
 from epcaw_sim.teams.llm.settings import LanguageSettings
-from epcaw_sim.teams.llm.team import LanguageTeam
-from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.parts.remedies.calibrator import shipped_calibrators
+from epcaw_sim.teams.parts.remedies.settings import RemedySettings
 from epcaw_sim.teams.policies import PolicyTeam
-from epcaw_sim.teams.protocol import Team
-from epcaw_sim.teams.random import RandomTeam
-from epcaw_sim.teams.remedies.calibrator import shipped_calibrators
-from epcaw_sim.teams.remedies.settings import RemedySettings
-from epcaw_sim.teams.remedies.team import RemediedTeam
+from epcaw_sim.teams.protocol import Team, checked_team
 from epcaw_sim.teams.settings import TeamSettings
-from epcaw_sim.teams.trained import TrainedTeam
-from epcaw_sim.teams.weights import read_weights
 
 
 def make_team(team: str | Path = "epcaw", overrides: Mapping[str, Any] | None = None) -> Team:
@@ -46,31 +36,26 @@ def make_team(team: str | Path = "epcaw", overrides: Mapping[str, Any] | None = 
     """
     if isinstance(team, str) and is_reference(team):
         return users_team(resolve(team), team, dict(overrides or {}))
-    path = _path(team)
-    if needs_model(path, overrides):
-        table = apply_overrides(read_extending(path, _find, _language_file), overrides)
-        language = validate(LanguageSettings, table, "team overrides")
-        return _remedied(LanguageTeam(path.stem, language), language.remedies)
+    path, keys = _path(team), dict(overrides or {})
+    parts = keys.pop("parts", ())
+    if needs_model(path, keys):
+        table = apply_overrides(read_extending(path, _find, _language_file), keys)
+        return language_team(path.stem, validate(LanguageSettings, table, "team overrides"), parts)
     data: Table = {"kind": "trained", "weights": str(path)}
     if is_team_file(path):
         data = read_extending(path, _find, _checked_and_anchored)
-    settings = validate(TeamSettings, apply_overrides(data, overrides), "team overrides")
-    return _remedied(_team_of(path, settings), settings.remedies)
+    return team_of(
+        path, validate(TeamSettings, apply_overrides(data, keys), "team overrides"), parts
+    )
 
 
-def _team_of(path: Path, settings: TeamSettings) -> Team:
-    if settings.kind == "trained":
-        if settings.weights is None:
-            raise InputError(f"{path}: a trained team needs `weights`, the name of its file.")
-        note_input(settings.weights)
-        return TrainedTeam(path.stem, read_weights(Path(settings.weights)), settings.greedy)
-    if settings.kind == "random":
-        return RandomTeam(path.stem, settings.control)
-    return PlannerTeam(path.stem, settings, _rule(settings.council.selection))
-
-
-def _remedied(team: Team, remedies: RemedySettings) -> Team:
-    return RemediedTeam(team, remedies) if remedies.used else team
+def as_team(given: Any, overrides: Table) -> Team:
+    """A team object plays as it is. A name, file, class, function or policy makes a new team."""
+    if isinstance(given, str | Path):
+        return make_team(given, overrides)
+    if hasattr(given, "decide") and not isinstance(given, type) and not overrides:
+        return checked_team(given)
+    return users_team(given, getattr(given, "__name__", name_of(given)), overrides)
 
 
 def needs_model(team: Any, overrides: Mapping[str, Any] | None = None) -> bool:
@@ -92,8 +77,9 @@ def users_team(code: Any, reference: str, arguments: Table) -> Team:
     """A new team from a user's team or policy: a class, a function that makes one, or an object."""
     ours = {key: arguments[key] for key in arguments if key.lower().split(".")[0] == "remedies"}
     remedies = validate(TeamSettings, apply_overrides({}, ours), "team overrides").remedies
-    make = _maker(code, reference, {key: arguments[key] for key in arguments if key not in ours})
-    made = make()
+    make = maker(code, reference, {key: arguments[key] for key in arguments if key not in ours})
+    with refusing_exit(reference):
+        made = make()
     is_policy = hasattr(made, "act") and not hasattr(made, "decide")
     for needed in ("reset",) if is_policy else ("decide", "reset", "control"):
         if not hasattr(made, needed):
@@ -101,7 +87,7 @@ def users_team(code: Any, reference: str, arguments: Table) -> Team:
                 f"{reference} has no `{needed}`. A team has `control`, `reset` and `decide`; "
                 "a policy for one robot has `reset` and `act`."
             )
-    return _remedied(PolicyTeam(name_of(made), made, make) if is_policy else made, remedies)
+    return aided(PolicyTeam(name_of(made), made, make) if is_policy else made, remedies)
 
 
 def shipped_teams() -> dict[str, str]:
@@ -118,12 +104,16 @@ def _find(name: str, folder: Path) -> Path:
     return find_toml(name, shipped("agents"), folder)
 
 
-def _check_version(table: Table, path: Path) -> None:
+def _check_file(table: Table, path: Path) -> None:
     check_version(path, "team file", table.get("version"), TeamSettings().version)
+    if "parts" in table:
+        raise InputError(
+            f"{path}: a file can't name code to run. Give it as --set team.parts=MODULE:PART."
+        )
 
 
 def _language_file(table: Table, path: Path) -> Table:
-    _check_version(table, path)
+    _check_file(table, path)
     settings = validate(LanguageSettings, table, str(path))
     folders = {"prompts": settings.prompts, "cache": settings.cache}
     named = {key: name for key, name in folders.items() if isinstance(name, str)}
@@ -132,7 +122,7 @@ def _language_file(table: Table, path: Path) -> Table:
 
 
 def _checked_and_anchored(table: Table, path: Path) -> Table:
-    _check_version(table, path)
+    _check_file(table, path)
     settings = validate(TeamSettings, table, str(path))
     if is_reference(settings.council.selection):
         raise InputError(
@@ -148,34 +138,3 @@ def _calibrator_file(remedies: RemedySettings, path: Path) -> Table:
     if remedies.calibrator.lower() in shipped_calibrators():
         return {}
     return {"remedies.calibrator": (path.parent / remedies.calibrator).absolute()}
-
-
-def _rule(name: str) -> Rule:
-    if is_reference(name):
-        return resolve(name)
-    if name not in RULES:
-        hint = did_you_mean(name, RULES) or f" The rules are: {', '.join(RULES)}."
-        raise InputError(f"There is no selection rule named {name!r}.{hint}")
-    return RULES[name]
-
-
-def _maker(code: Any, reference: str, arguments: Table) -> Callable[[], Any]:
-    """Each call gives a new team or policy. One that is already made is copied."""
-    if isinstance(code, type) or (callable(code) and not {"decide", "act"} & set(dir(code))):
-        try:
-            inspect.signature(code).bind(**arguments)
-        except TypeError as error:
-            raise InputError(f"{reference} doesn't suit the team.* keys given: {error}.") from None
-        except ValueError:
-            pass  # A compiled callable may have no signature to check.
-        return partial(code, **arguments)
-    if arguments:
-        raise InputError(f"{reference} is already made, so it takes no team.* keys.")
-    return partial(_copy, code, reference)
-
-
-def _copy(made: Any, reference: str) -> Any:
-    try:
-        return deepcopy(made)
-    except TypeError as error:
-        raise InputError(f"{reference} can't be copied ({error}). Name its class.") from None

@@ -7,41 +7,76 @@ from pathlib import Path
 import numpy as np
 
 from epcaw_sim.core.facts import SKILL
-from epcaw_sim.core.views import Briefing
+from epcaw_sim.core.views import Briefing, site_of
 from epcaw_sim.errors import InputError
 from epcaw_sim.files.formats import MEMORY, check_version
 from epcaw_sim.files.reading import MEGABYTE, read_text
 from epcaw_sim.files.writing import replacing
-from epcaw_sim.planning.experience import Experience
+from epcaw_sim.teams.parts.experience import Experience
 
 _FORMAT, _VERSION = "epcaw-memory", 1
 _LIMIT = 256 * MEGABYTE
 
 
-def warehouse_of(briefing: Briefing) -> str:
+class KeptExperience:
+    """What a team knows of a warehouse: from a file, or if it remembers, from its last episode."""
+
+    experience: Experience
+
+    def __init__(self, file: str | None, remember: bool) -> None:
+        self._file, self._remember = file, remember
+        self._briefing: Briefing | None = None
+
+    def check(self, briefing: Briefing) -> None:
+        """Refuse a file that is of another warehouse."""
+        if self._file is not None and not self._goes_on(briefing):
+            self._afresh(briefing)
+
+    def start(self, briefing: Briefing) -> None:
+        if not self._goes_on(briefing):
+            self.experience = self._afresh(briefing)
+        self._briefing = briefing
+
+    def save(self, path: Path) -> None:
+        if self._briefing is None:
+            raise RuntimeError("The team has played no episode, so it has nothing to save.")
+        _save(path, self._briefing, self.experience)
+
+    def _goes_on(self, briefing: Briefing) -> bool:
+        last = self._briefing if self._remember else None
+        return last is not None and _warehouse_of(last) == _warehouse_of(briefing)
+
+    def _afresh(self, briefing: Briefing) -> Experience:
+        experience = Experience(briefing)
+        if self._file is not None:
+            _load(Path(self._file), briefing, experience)
+        return experience
+
+
+def _warehouse_of(briefing: Briefing) -> str:
     """What a memory is good for: this map and these zones, with this many robots."""
-    site = briefing._site
-    sizes = site.kinds["values"][: SKILL + 1].tolist()  # later kinds have two values, always
+    site = site_of(briefing)
+    sizes = site.kinds["values"][: SKILL + 1].tolist()  # the kinds that the format began with
     outline = [briefing.robots, briefing.zones, sizes, site.rules.trip]
     cells = [site.cells[name].tolist() for name in ("x", "terrain", "zone")]
     return hashlib.sha256(json.dumps([outline, cells]).encode()).hexdigest()[:16]
 
 
-def save_experience(path: Path, briefing: Briefing, experience: Experience) -> None:
+def _save(path: Path, briefing: Briefing, experience: Experience) -> None:
     tables = {name: table.tolist() for name, table in _tables(experience).items()}
-    content = {"format": _FORMAT, "version": _VERSION, "warehouse": warehouse_of(briefing)}
+    content = {"format": _FORMAT, "version": _VERSION, "warehouse": _warehouse_of(briefing)}
     with replacing(path, MEMORY) as draft:
         draft.write_text(json.dumps(content | tables, separators=(",", ":")), encoding="utf-8")
 
 
-def load_experience(path: Path, briefing: Briefing, experience: Experience) -> None:
+def _load(path: Path, briefing: Briefing, experience: Experience) -> None:
     text = read_text(path, _LIMIT)
     try:
         content = json.loads(text)
         if content["format"] != _FORMAT:
             raise ValueError
         check_version(path, "memory", content["version"], _VERSION)
-        if content["warehouse"] != warehouse_of(briefing):
+        if content["warehouse"] != _warehouse_of(briefing):
             raise InputError(f"{path}: this memory is of another map or number of robots.")
         for name, table in _tables(experience).items():
             stored = np.array(content[name], table.dtype)

@@ -1,6 +1,6 @@
 """What a team is, and how one is run on a simulation."""
 
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.teams.description import ShippedTeam, access_of, name_of
+from epcaw_sim.teams.description import ShippedTeam, access_of, control_of, name_of
+from epcaw_sim.teams.importing import refusing_exit
 
 
 class Team(Protocol):
@@ -29,11 +30,6 @@ class Team(Protocol):
         """Called once a step."""
 
 
-def unaided(team: Any) -> Any:
-    """The team inside its remedies, if it has any."""
-    return getattr(team, "_unaided", team)
-
-
 def with_default_control(scenario: Scenario, control: str) -> Scenario:
     """The scenario under this control, unless its file or an override names one."""
     settings = scenario.settings
@@ -45,9 +41,9 @@ def with_default_control(scenario: Scenario, control: str) -> Scenario:
 def require_fit(team: Team, simulation: Simulation) -> None:
     """Refuse a team whose actions, trained inputs or saved memory are not this simulation's."""
     control = "plans" if simulation.piloted and not simulation.unpiloted else "cells"
-    if team.control != control:
+    if (needed := control_of(team, simulation.step_count)) != control:
         raise InputError(
-            f"The team {name_of(team)} needs control = {team.control!r}, "
+            f"The team {name_of(team)} needs control = {needed!r}, "
             f"and the scenario has {control!r}."
         )
     if isinstance(team, ShippedTeam):
@@ -55,17 +51,40 @@ def require_fit(team: Team, simulation: Simulation) -> None:
 
 
 def consult(team: Team, simulation: Simulation) -> Decision:
-    """The team's decision for the next step. At step 0 the team is reset first."""
+    """The team's decision for the next step. It is reset first at step 0, or as it takes over."""
     simulation.require_running()
-    if simulation.step_count == 0:
-        require_fit(team, simulation)
-        own_seed = np.random.SeedSequence(simulation.seed).generate_state(1)[0]
-        team.reset(simulation.briefing, int(own_seed))
-    return decision_of(team, simulation.views(access_of(team)))
+    with refusing_exit(f"The team {name_of(team)}"):
+        if simulation.step_count == 0 or simulation.team is not team:
+            _seat(team, simulation)
+        return checked_decision(team.decide(simulation.views(access_of(team))))
 
 
-def decision_of(team: Team, views: Views) -> Decision:
-    decision = team.decide(views)
+def checked_decision(decision: Any, maker: str = "decide()") -> Decision:
     if not isinstance(decision, Decision):
-        raise InputError(f"decide() must return a Decision, not {type(decision).__name__}.")
+        raise InputError(f"{maker} must return a Decision, not {type(decision).__name__}.")
     return decision
+
+
+def checked_team(team: Any) -> Team:
+    for needed in ("control", "reset", "decide"):
+        if not hasattr(team, needed):
+            hint = f" Make one with epcaw_sim.make_team({team!r})." if isinstance(team, str) else ""
+            raise InputError(f"This is not a team, since it has no `{needed}`.{hint}")
+    if isinstance(team, type):
+        raise InputError(f"{team.__name__} is a class. Make a team of it: {team.__name__}().")
+    return cast(Team, team)
+
+
+def _seat(team: Team, simulation: Simulation) -> None:
+    checked_team(team)
+    before = simulation.scenario.settings.control
+    try:
+        if simulation.step_count > 0 and not simulation.outsiders:
+            simulation.switch_control(control_of(team, simulation.step_count))
+        require_fit(team, simulation)
+    except InputError:
+        simulation.switch_control(before)
+        raise
+    own_seed = np.random.SeedSequence(simulation.seed).generate_state(1)[0]
+    team.reset(simulation.briefing, int(own_seed))
+    simulation.seat(team, name_of(team))

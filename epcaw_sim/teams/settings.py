@@ -6,10 +6,10 @@ from pydantic import Field
 
 from epcaw_sim.engine.simulation import Access
 from epcaw_sim.files.section import Section
-from epcaw_sim.planning.partners import PartnerSettings
-from epcaw_sim.planning.plus.settings import PlusSettings
-from epcaw_sim.planning.settings import CouncilSettings, RefineSettings
-from epcaw_sim.teams.remedies.settings import RemedySettings
+from epcaw_sim.teams.councils.settings import CouncilSettings, RefineSettings
+from epcaw_sim.teams.parts.partners import PartnerSettings
+from epcaw_sim.teams.parts.plus.settings import PlusSettings
+from epcaw_sim.teams.parts.remedies.settings import RemedySettings
 
 
 class TeamSettings(Section):

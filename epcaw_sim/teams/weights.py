@@ -37,7 +37,7 @@ _DAMAGE = (
 )
 
 
-class Header(Section):
+class PolicyHeader(Section):
     control: Literal["cells", "plans"]
     inputs: dict[str, PositiveInt] = Field(min_length=1)  # each part's size, in the order read
     actions: PositiveInt
@@ -51,7 +51,7 @@ class Header(Section):
 class Weights:
     """Layer i is `weight_i` (outputs, inputs) and `bias_i`. A checkpoint has more arrays."""
 
-    header: Header
+    header: PolicyHeader
     arrays: Mapping[str, Array]
 
     def logits(self, inputs: Array) -> Array:
@@ -84,7 +84,7 @@ def read_weights(path: Path) -> Weights:
     version = table.pop("version", None)
     check_version(path, "policy", version, VERSION)
     try:
-        header = validate(Header, table, "header")
+        header = validate(PolicyHeader, table, "header")
     except InputError as error:
         raise damaged(path, str(error).splitlines()[0].rstrip(".")) from None
     if version != VERSION:
@@ -139,7 +139,7 @@ def _contents(archive: zipfile.ZipFile) -> tuple[dict[str, Any], dict[str, Array
     return table, {name.removesuffix(".npy"): read(name) for name in names}
 
 
-def _layers_connect(header: Header, arrays: Mapping[str, Array]) -> bool:
+def _layers_connect(header: PolicyHeader, arrays: Mapping[str, Array]) -> bool:
     width = sum(header.inputs.values())
     for layer in range(header.layers):
         weight, bias = map(arrays.get, layer_names(layer))

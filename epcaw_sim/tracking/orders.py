@@ -18,11 +18,6 @@ from epcaw_sim.tracking.peers import Handovers
 from epcaw_sim.tracking.state import BINS, bin_of
 from epcaw_sim.world.state import World
 
-# The fields of the summary that come from here. They are null in an episode that isn't followed.
-ORDER_FIGURES = (
-    *("impossible_orders", "wasted_steps", "right_refusals", "wrong_refusals"),
-    *("handovers", "regret", "partner_concentration", "locked_in", "peer_error"),
-)
 RANKS = 120  # bins of log odds, fine enough near 0 and 1 to rank statements by
 _LOG_ODDS = 9.0  # the last bins take all that is further from even
 _CURVE_SUMS = ("count", "stated", "correct", "brier")

@@ -6,7 +6,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record, fields
 from epcaw_sim.core.facts import MODEL, STOCK, Kind, Shortfall
-from epcaw_sim.core.plans import MAX_ASSUMPTIONS, PLAN
+from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS, PLAN
 from epcaw_sim.core.site import Laws, Site, vector_size
 from epcaw_sim.core.verdicts import Cause, Explanation
 from epcaw_sim.jit.decorators import inline, selector

@@ -8,7 +8,7 @@ from epcaw_sim.experiments import studies
 from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.studies import stress
 from epcaw_sim.experiments.studies.stress_targets import verdict
-from epcaw_sim.planning.plus.settings import PlusSettings
+from epcaw_sim.teams.parts.plus.settings import PlusSettings
 
 
 def seeds_at(part, varied):

@@ -11,7 +11,7 @@ from epcaw_sim.experiments.exact.case import Case, Outcomes
 from epcaw_sim.experiments.exact.coding import code
 from epcaw_sim.experiments.exact.enumeration import SURE, Hearing, hear, posteriors, together
 from epcaw_sim.experiments.exact.search import best_networks
-from epcaw_sim.planning.network import SHAPES, Link, Network, wired
+from epcaw_sim.teams.councils.wiring import SHAPES, Link, Network, wired
 from tests.support import SCAN, WAIT, act, staged
 
 CASE = Case(seats=5)

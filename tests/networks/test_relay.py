@@ -7,8 +7,8 @@ import pytest
 
 from epcaw_sim import make_team
 from epcaw_sim.errors import InputError
-from epcaw_sim.planning.opinions import Code, Opinions
 from epcaw_sim.planning.topics import Topic
+from epcaw_sim.teams.councils.opinions import Code, Opinions
 from epcaw_sim.teams.episode import play
 from tests.support import finish, red, staged, started
 
@@ -76,7 +76,7 @@ def test_a_narrow_link_passes_less_than_a_wide_one():
     def doubt(bits):
         team = team_of(links=links((3, 2), (2, 0, bits)))
         first_plan(team, settings={"belief.record_error": 0.001})
-        return 1 - team._workflow.findings[0].beliefs[0, EAST]
+        return 1 - team.findings[0].beliefs[0, EAST]
 
     assert doubt(20) < 0.01 < doubt(1)
     assert doubt(1) < 0.95  # one bit still denies the record
@@ -86,7 +86,7 @@ def test_evidence_that_comes_by_two_paths_counts_once():
     def verdict(*wires):
         team = team_of(links=links(*wires), bits=1)
         first_plan(team)
-        return team._workflow.findings[0].beliefs
+        return team.findings[0].beliefs
 
     single = verdict((3, 1), (1, 0))
     assert verdict((3, 1), (3, 2), (1, 0), (2, 0)) == pytest.approx(single)
@@ -98,9 +98,7 @@ def test_a_liars_opinion_arrives_as_its_opposite():
     assert first_plan(team, settings={"radio.liars": 1})[0].zone == WEST
     honest = team_of(shape="star")
     first_plan(honest, seen_by=())
-    assert (
-        team._workflow.findings[0].beliefs[0, EAST] < honest._workflow.findings[0].beliefs[0, EAST]
-    )
+    assert team.findings[0].beliefs[0, EAST] < honest.findings[0].beliefs[0, EAST]
 
 
 def test_an_ordinary_council_counts_a_liars_scores_as_they_came():

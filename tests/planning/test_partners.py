@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from epcaw_sim.planning.partners import LinUCB
+from epcaw_sim.teams.parts.partners import LinUCB
 from tests.support import finish, started
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from epcaw_sim import Action, make_team
 from epcaw_sim.core.facts import STOCK, WEIGHT, Reading
-from epcaw_sim.planning.plus.recall import new_findings, note_scan, recalls
-from epcaw_sim.planning.plus.settings import PlusSettings
-from epcaw_sim.planning.plus.trust import compare, new_trust
 from epcaw_sim.teams.episode import play
+from epcaw_sim.teams.parts.plus.recall import new_findings, note_scan, recalls
+from epcaw_sim.teams.parts.plus.settings import PlusSettings
+from epcaw_sim.teams.parts.plus.trust import compare, new_trust
 from epcaw_sim.teams.protocol import consult
 from tests.support import finish, red, staged, started
 

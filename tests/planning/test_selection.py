@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from epcaw_sim.planning.selection import RULES, Ballot, select
+from epcaw_sim.teams.councils.selection import RULES, Ballot, select
 
 # The chair's favourite; the best on average; one that all agree on; one that a lone member has
 # seen, against the ledger; and one that is hopeless.

@@ -87,7 +87,7 @@ def screen(monkeypatch):
     def make(*sources, size=SIZE):
         if isinstance(sources[0], Viewer):
             return Screen(sources[0], written, size)
-        return Screen(Viewer([read_log(log).frame_store for log in sources]), written, size)
+        return Screen(Viewer([read_log(log).frames for log in sources]), written, size)
 
     monkeypatch.setattr(canvas.Canvas, "text", spy)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")

@@ -184,4 +184,4 @@ def test_leaving_a_live_episode_stops_it_and_finishes_its_log(tmp_path):
     with closing(Feed(frame_store, frames)) as feed:
         while len(frame_store) < 20:
             feed.supply(0)
-    assert 20 <= len(read_log(tmp_path / "a.gz").frame_store) == simulation.step_count + 1 < 300
+    assert 20 <= len(read_log(tmp_path / "a.gz").frames) == simulation.step_count + 1 < 300

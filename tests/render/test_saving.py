@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("no_display")
 
 
 def expected(log, step):
-    return np.asarray(export.picture(Viewer([read_log(log).frame_store]), step), int)
+    return np.asarray(export.picture(Viewer([read_log(log).frames]), step), int)
 
 
 def test_watch_and_replay_save_the_same_png(command, tmp_path):
@@ -55,7 +55,7 @@ def test_a_long_video_does_not_hold_its_pictures(
     logged, tmp_path, monkeypatch, optional_module, name
 ):
     optional_module("imageio_ffmpeg" if name.endswith("mp4") else "PIL")
-    viewer, alive, most = Viewer([read_log(logged("tiny", "solo")).frame_store]), [], []
+    viewer, alive, most = Viewer([read_log(logged("tiny", "solo")).frames]), [], []
 
     def picture(viewer, step):
         image = draw(viewer, step)

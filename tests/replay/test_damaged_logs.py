@@ -171,7 +171,7 @@ def test_no_one_changed_value_crashes_the_viewer(logged, edited, data):
 
     log = edited(logged("red-item", data.draw(st.sampled_from(["epcaw", "solo"]))), change)
     try:
-        viewer = Viewer([read_log(log).frame_store])
+        viewer = Viewer([read_log(log).frames])
         picture(viewer, data.draw(st.sampled_from([4, 16, 40])))
     except epcaw_sim.InputError as error:
         assert "edited.jsonl" in str(error)

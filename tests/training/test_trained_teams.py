@@ -14,7 +14,7 @@ from epcaw_sim import Choice, InputError, make_team
 from epcaw_sim.experiments import report
 from epcaw_sim.experiments.recipes import recipe_for
 from epcaw_sim.files.shipped import shipped
-from epcaw_sim.teams.weights import Header, Weights, write_weights
+from epcaw_sim.teams.weights import PolicyHeader, Weights, write_weights
 from tests.support import finish, mean_of, started
 
 PLANS = {"control": "plans"}
@@ -23,7 +23,7 @@ PLANS = {"control": "plans"}
 def constant_policy(path, logits):
     """One that ignores what it reads."""
     about = {"timesteps": 0, "command": "hand", "run": ""}
-    header = Header(control="plans", inputs={"battery": 1}, actions=9, layers=1, **about)
+    header = PolicyHeader(control="plans", inputs={"battery": 1}, actions=9, layers=1, **about)
     arrays = {"weight_0": np.zeros((9, 1)), "bias_0": np.array(logits, float)}
     write_weights(path, Weights(header, arrays))
     return path

@@ -5,7 +5,7 @@ from functools import cache
 
 from epcaw_sim.experiments.exact.case import Outcomes
 from epcaw_sim.experiments.exact.enumeration import Hearing, Identity, hear
-from epcaw_sim.planning.network import Link, Network
+from epcaw_sim.teams.councils.wiring import Link, Network
 
 _BEAM = 6  # networks kept at each budget
 

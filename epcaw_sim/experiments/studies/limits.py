@@ -9,8 +9,8 @@ from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.experiments.design import Grid
 from epcaw_sim.experiments.recipes import Entrant
-from epcaw_sim.planning.network import SHAPES
-from epcaw_sim.teams.planner import PlannerTeam
+from epcaw_sim.teams.councils.wiring import SHAPES
+from epcaw_sim.teams.loop import PlannerTeam
 from epcaw_sim.teams.protocol import Team
 
 TASK = "logistics"

@@ -11,7 +11,7 @@ from epcaw_sim.experiments.exact.search import best_networks
 from epcaw_sim.experiments.report import Section
 from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.tables import Table
-from epcaw_sim.planning.network import CHAIR, SHAPES, Network, wired
+from epcaw_sim.teams.councils.wiring import CHAIR, SHAPES, Network, wired
 
 _CASE, _SEARCHED = Case(), Case(seats=5)
 _BITS = (1, 2, 3, 4)

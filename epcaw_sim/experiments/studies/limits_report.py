@@ -14,7 +14,7 @@ from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
 from epcaw_sim.experiments.studies.limits import ALONE, BITS, REVIEWED, TASK, name_of
 from epcaw_sim.experiments.studies.limits_exact import exact_sections
 from epcaw_sim.experiments.tables import Table
-from epcaw_sim.planning.network import SHAPES
+from epcaw_sim.teams.councils.wiring import SHAPES
 
 _INTRODUCTION = (
     "A network of agents that pass limited messages can't beat one Bayesian decision maker, the "

@@ -13,7 +13,7 @@ from epcaw_sim.rl.training.curve import draw_curve
 from epcaw_sim.rl.training.files import Files
 from epcaw_sim.rl.training.learner import Learner
 from epcaw_sim.scenario.load import scenario_to_dict
-from epcaw_sim.teams.weights import Header, Weights, damaged, read_weights, write_weights
+from epcaw_sim.teams.weights import PolicyHeader, Weights, damaged, read_weights, write_weights
 
 _CURVE = "curve"  # in a checkpoint: each round's mean success
 
@@ -56,7 +56,7 @@ class Course:
         learner = self._learner
         while (number := len(self.curve)) < self.rounds:
             success = learner.play_round(number, self.rounds)
-            header = Header(
+            header = PolicyHeader(
                 control=learner.scenario.settings.control,
                 inputs=learner.env.inputs,
                 actions=learner.env.action_masks().shape[1],

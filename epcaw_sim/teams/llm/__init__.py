@@ -1,1 +1,1 @@
-"""The teams whose planner is a language model."""
+"""Talking to a language model: its server, prompts, forms of reply, and what it is shown."""

@@ -18,13 +18,13 @@ _KEEPS = {
 
 
 @dataclass
-class Memory:
+class RoleMemory:
     plans: list[tuple[bool, str]] = field(default_factory=list)  # success, and what happened
     constraints: deque[str] = field(default_factory=lambda: deque(maxlen=_CONSTRAINTS))
 
     def of(self, role: str) -> str:
-        plans = [story for success, story in self.plans if success in _KEEPS[role]][-_PLANS:]
-        lines = [f"- {story}" for story in plans]
+        plans = [told for success, told in self.plans if success in _KEEPS[role]][-_PLANS:]
+        lines = [f"- {told}" for told in plans]
         if role == "planner":
             lines += [f"- Constraint from the Diagnoser: {quoted(c)}" for c in self.constraints]
         return "\n".join(lines) or "Nothing yet."

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from epcaw_sim.files.section import Section, Share
-from epcaw_sim.teams.remedies.settings import RemedySettings
+from epcaw_sim.teams.parts.remedies.settings import RemedySettings
 
 MAX_CANDIDATES = 9
 # The keys that may change between two sittings of one evaluation.

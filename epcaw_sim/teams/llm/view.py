@@ -5,28 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE
-from epcaw_sim.core.facts import CERTAIN, KIND_NAMES, STOCK
+from epcaw_sim.core.facts import CERTAIN, STOCK, Kind, Need, Subject
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import (
     Site,
     apart,
     distribution,
-    genuine_fact,
     items_of,
+    needed_fact,
     slot,
     twin_of,
-    weight_fact,
 )
-from epcaw_sim.core.views import Briefing, Views
+from epcaw_sim.core.views import Briefing, Views, knowledge_of, phrases_of, site_of
 from epcaw_sim.teams.llm.quoting import labels, quoted
 
-_VALUES = {
-    "gate": ("open", "shut"),
-    "charger": ("working", "broken"),
-    "weight": ("light", "heavy"),
-    "genuine": ("genuine", "a look-alike"),
-    "meaning": ("as written", "the twin product"),
-}
 _NEAREST = 6  # gates and chargers that are listed
 _MISSES = 8  # for an item: the latest
 _GUESSES = 3  # values of a fact, when beliefs are shown
@@ -36,7 +28,8 @@ class Wording:
     """One warehouse's names, as prompts and replies spell them."""
 
     def __init__(self, briefing: Briefing) -> None:
-        self.site, self._facts = briefing._site, briefing.facts
+        self.site, self._facts = site_of(briefing), briefing.facts
+        self._phrases = [phrases_of(briefing, kind) for kind in Kind]
         self.items = labels(briefing.facts[: len(self.site.shelves)])
         self.zones, self.products = labels(briefing.zones), labels(briefing.products)
 
@@ -51,8 +44,7 @@ class Wording:
         kind = self.site.facts[fact].kind
         if kind == STOCK:
             return f"in {quoted(self.zones[value])}" if value < len(self.zones) else "missing"
-        names = _VALUES.get(KIND_NAMES[kind])
-        return names[value] if names else f"at level {value}"
+        return self._phrases[kind][value]
 
     def claim(self, fact: int, value: int) -> str:
         return f"{self.fact(fact)} is {self.value(fact, value)}"
@@ -83,14 +75,18 @@ def describe(
 
 
 def _order_facts(site: Site, views: Views, robot: int) -> list[int]:
-    state, ledger = views.robots[robot], views._knowledge.ledger
+    state, ledger = views.robots[robot], knowledge_of(views).ledger
     if state.order == NONE:
         return []
     shelved = [item for item in items_of(site, state.product) if ledger[item].value != NONE]
-    facts = [genuine_fact(site, state.load)]
     if state.load == NONE:
-        weights = [weight_fact(site, item) for item in shelved if not state.strong]
-        facts = [*shelved, *weights, *(genuine_fact(site, item) for item in shelved)]
+        claimed = [(item, min(ledger[item].value, site.rules.zones - 1)) for item in shelved]
+        needs = (needed_fact(kind, *at, state.strong) for kind in site.kinds for at in claimed)
+        facts = [*shelved, *needs]
+    else:
+        carried = [kind for kind in site.kinds if kind.subject == Subject.ITEM]
+        kinds = [kind for kind in carried if kind.need == Need.TO_DELIVER]
+        facts = [needed_fact(kind, state.load, 0, state.strong) for kind in kinds]
     return [fact for fact in [*facts, *[state.meaning] * bool(state.ambiguous)] if fact != NONE]
 
 
@@ -124,7 +120,7 @@ def _order_line(words: Wording, views: Views, robot: int) -> str:
 
 
 def _fact_line(words: Wording, views: Views, robot: int, fact: int, beliefs: bool) -> str:
-    known, entry = views._knowledge, words.site.facts[fact]
+    known, entry = knowledge_of(views), words.site.facts[fact]
     record, sighting = known.ledger[fact], known.sightings[robot, fact]
 
     def sensed(evidence: np.record) -> tuple[str, str]:

@@ -1,0 +1,1 @@
+"""One episode from Python: playing it in a call, reading it back, and forking it."""

@@ -1,0 +1,111 @@
+"""Stage 5, over time: each robot learns drift and record error from records that it has tested.
+
+A robot keeps the log-likelihood of its own tests on a grid of drift rates and record errors, for
+each kind of fact and each recorded value. The values of a kind (the zones, for stock) borrow
+strength from one another: their rates are taken to scatter round one that they share.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.facts import Reading
+from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.site import Site
+from epcaw_sim.jit.decorators import kernel
+from epcaw_sim.planning.scoring import COMPILING, record_holds
+
+_STAYS = np.geomspace(400, 0.4, 19)  # trips
+ERRORS = np.array([0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8])
+_SHARED_SPREAD = 3.0  # of the log of the shared rate, round the one that the robot first assumed
+_SCATTER = 0.8  # of the log of each value's rate, round the shared one
+_ERROR_SPREAD = 1.5
+_TOO_SOON = 5  # steps: a record that was just confirmed is not worth testing again
+
+# Where a robot's testing of one record stands.
+TEST = fields(counted="i4", confirmed="i4", closed="?")
+
+
+class RecordTests(NamedTuple):
+    log_likelihood: Array  # (robots, kinds, values, rates, errors)
+    discrepancies: Array  # (robots, kinds, values) tests that the record failed
+
+
+def new_history(site: Site, robots: int) -> RecordTests:
+    shape = (robots, len(site.kinds), site.kinds["values"].max())
+    return RecordTests(np.zeros((*shape, len(_STAYS), len(ERRORS))), np.zeros(shape, np.int64))
+
+
+def new_tests(site: Site, robots: int) -> Array:
+    tests = np.zeros((robots, len(site.facts)), TEST)
+    tests["counted"] = np.iinfo(np.int32).min
+    return tests
+
+
+def rate_grid(site: Site) -> Array:
+    return np.minimum(1.0, 1 / (_STAYS * site.rules.trip))
+
+
+@kernel(COMPILING)
+def test_records(
+    site: Site, known: Knowledge, evidence: Array, rates: Array, tests: Array, history: RecordTests
+) -> None:
+    """Add the tests in this step's evidence to the history of the robots that made them."""
+    for index in range(len(evidence)):
+        piece = evidence[index]
+        record, which = known.ledger[piece.fact], site.facts[piece.fact].kind
+        kind = site.kinds[which]
+        if piece.robot == NONE or piece.reading > Reading.MISSED or record.value == NONE:
+            continue
+        # Finding an item elsewhere is no fair test, for failing to find it there would not count.
+        if record.step > piece.step - 1 or (piece.value != record.value and kind.values > 2):
+            continue
+        test = tests[piece.robot, piece.fact]
+        if test.counted != record.step:
+            test.counted, test.confirmed, test.closed = record.step, NONE, False
+        again = test.confirmed != NONE
+        elapsed = piece.step - (test.confirmed if again else record.step)
+        if test.closed or (again and elapsed < _TOO_SOON):
+            continue
+        agrees = (piece.reading == Reading.IS) == (piece.value == record.value)
+        missed = piece.reading == Reading.MISSED
+        recall = known.models[piece.robot].recall[piece.value] if missed else 1.0
+        grid = history.log_likelihood[piece.robot, which, record.value]
+        for rate in range(len(rates)):
+            stays = (1 - rates[rate]) ** (1.0 * elapsed) if kind.drifts else 1.0
+            for column in range(len(ERRORS)):
+                error = 0.0 if again else ERRORS[column]
+                holds = record_holds(kind, record.value, record.value, error, stays)
+                grid[rate, column] += math.log(max(1e-6, holds if agrees else 1 - recall * holds))
+        test.confirmed, test.closed = piece.step, not agrees
+        history.discrepancies[piece.robot, which, record.value] += not agrees
+
+
+def estimate(site: Site, history: RecordTests, first: Record, kind: int) -> tuple[Array, Array]:
+    """Each robot's drift by value, (robots, values), and its mean record error, (robots,).
+
+    Drift is a geometric mean: the plain mean of so skewed a posterior would age records too fast.
+    `first` is the model that robots start with, which centres the prior.
+    """
+    rates = rate_grid(site)
+    scatter = _log_normal(rates, rates[:, None], _SCATTER)  # (shared, own)
+    prior = np.outer(
+        _log_normal(rates, max(first.hazard[kind, 0], rates[0]), _SHARED_SPREAD),
+        _log_normal(ERRORS, max(first.record_error[kind], ERRORS[0]), _ERROR_SPREAD),
+    )
+    logs = history.log_likelihood[:, kind, : site.kinds[kind]["values"]]
+    likelihood = np.exp(logs - logs.max(axis=(2, 3), keepdims=True)) + 1e-200
+    marginal = scatter @ likelihood  # (robots, values, shared, errors)
+    log_weights = np.log(marginal).sum(axis=1) + np.log(prior)
+    weights = np.exp(log_weights - log_weights.max(axis=(1, 2), keepdims=True))
+    weights /= weights.sum(axis=(1, 2), keepdims=True)
+    own = (scatter * np.log(rates)) @ likelihood / marginal
+    drift = np.exp((own * weights[:, None]).sum(axis=(2, 3))) * site.kinds[kind]["drifts"]
+    return np.minimum(drift, 1.0), weights.sum(axis=1) @ ERRORS
+
+
+def _log_normal(grid: Array, centre: Array | float, spread: float) -> Array:
+    density = np.exp(-0.5 * (np.log(grid / centre) / spread) ** 2)
+    return density / density.sum(axis=-1, keepdims=True)

@@ -1,0 +1,122 @@
+"""Idle robots scan the zones where most is likely to have changed, for the least driving.
+
+Where robots are and which of them has just scanned are public, so scouts spread out with no radio.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.facts import STOCK
+from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.robots import Outcome
+from epcaw_sim.core.site import Site, apart
+from epcaw_sim.jit.decorators import inner, kernel
+from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.planning.navigator import idle_charger
+from epcaw_sim.planning.routes import UNREACHABLE, Routes, believed_shut, field
+from epcaw_sim.planning.zones import zone_centres
+from epcaw_sim.teams.parts.plus.sightings import COMPILING
+from epcaw_sim.teams.parts.plus.trust import Trust
+from epcaw_sim.teams.parts.protocol import Part
+from epcaw_sim.teams.toolkit import Planner
+
+_RESERVE, _MOST_RESERVE = 3.0, 0.7  # trips of battery that a scout keeps; as a share, at most
+_UNSEEN = 4.0  # trips since a zone was scanned, as it counts at the start
+_OVERHEAD = 0.08  # trips that a visit costs besides the drive
+_PEERS_ZONE = 0.3  # what is left of a zone's worth if another idle robot is nearer to it
+_TOO_SOON = 0.25  # trips between two visits to a zone
+
+
+class Rounds(NamedTuple):
+    centres: Array  # (zones,) a cell in the middle of each; NONE if it can't be scanned
+    covered: Array  # (robots, zones) when each was last scanned by the robot or a peer it believes
+
+
+class Scouting(Part):
+    def __init__(self, context: PlanningContext, trust: Trust) -> None:
+        self._context, self._trust, briefing = context, trust, context.briefing
+        long_ago = context.views.step - int(_UNSEEN * briefing.trip)
+        covered = np.full((briefing.robots, len(briefing.zones)), long_ago)
+        self._rounds = Rounds(zone_centres(context.site), covered)
+
+    def before_driving(self, planner: Planner) -> None:
+        context = self._context
+        state = context.site, context.known, context.routes, self._rounds, self._trust.believed
+        _send_scouts(
+            *state, context.commitments.free, context.navigator.drivers, planner.views.step
+        )
+
+
+@kernel(COMPILING)
+def _send_scouts(
+    site: Site,
+    known: Knowledge,
+    routes: Routes,
+    rounds: Rounds,
+    believed: Array,
+    free: Array,
+    drivers: Array,
+    step: int,
+) -> None:
+    for peer in range(len(drivers)):
+        if known.robots[peer].outcome == Outcome.SCANNED:
+            for robot in range(len(drivers)):
+                if believed[robot, peer]:
+                    rounds.covered[robot, site.cells[known.robots[peer].cell].zone] = step
+    reserve = min(_RESERVE * site.rules.trip, _MOST_RESERVE * site.rules.battery)
+    for robot in range(len(drivers)):
+        driver = drivers[robot]
+        if not free[robot] or driver.charger != NONE:
+            continue
+        if known.robots[robot].battery < reserve:
+            driver.errand, driver.charger = NONE, idle_charger(site, known, drivers, robot)
+        elif driver.errand == NONE or rounds.covered[robot, site.cells[driver.errand].zone] == step:
+            driver.errand = _best_zone(site, known, routes, rounds, believed, free, robot, step)
+            driver.scans = 0
+
+
+@inner
+def _best_zone(
+    site: Site,
+    known: Knowledge,
+    routes: Routes,
+    rounds: Rounds,
+    believed: Array,
+    free: Array,
+    robot: int,
+    step: int,
+) -> int:
+    """The centre of the zone with the most news for each step that it takes; NONE if none has."""
+    model, here, zones = known.models[robot], known.robots[robot].cell, site.rules.zones
+    shut = believed_shut(site, known.beliefs[robot])
+    distances = routes.distances[field(site, routes, int(np.int64(here)), shut)]
+    arriving = 0.0
+    for zone in range(zones):
+        arriving += model.hazard[STOCK, zone] / zones
+    found, best = NONE, 0.0
+    for zone in range(zones):
+        centre, age = rounds.centres[zone], step - rounds.covered[robot, zone]
+        if centre == NONE or distances[centre] == UNREACHABLE or age < _TOO_SOON * site.rules.trip:
+            continue
+        changed = 1 - math.exp(-age * (model.hazard[STOCK, zone] + arriving))
+        merit = model.recall[zone] * changed / (distances[centre] + _OVERHEAD * site.rules.trip)
+        if merit > best and _peer_is_nearer(site, known, believed, free, robot, centre):
+            merit *= _PEERS_ZONE
+        if merit > best:
+            found, best = centre, merit
+    return found
+
+
+@inner
+def _peer_is_nearer(
+    site: Site, known: Knowledge, believed: Array, free: Array, robot: int, cell: int
+) -> bool:
+    ours = apart(site.cells[known.robots[robot].cell], site.cells[cell])
+    for peer in range(len(free)):
+        theirs = apart(site.cells[known.robots[peer].cell], site.cells[cell])
+        if free[peer] and believed[robot, peer] and theirs < ours:
+            return True
+    return False

@@ -1,0 +1,60 @@
+"""Stage 5, over time: the parts that add to a team's experience, and act on it."""
+
+from dataclasses import replace
+
+from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.plans import Plan
+from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.teams.councils.settings import RefineSettings
+from epcaw_sim.teams.parts.discrepancies import new_tests, rate_grid, test_records
+from epcaw_sim.teams.parts.experience import Experience
+from epcaw_sim.teams.parts.protocol import Part
+from epcaw_sim.teams.toolkit import Planner
+
+_REFLECT = 1.0  # trips between two revisions of what has been learned
+
+
+class Outcomes(Part):
+    """Keeps the tally of how plans have fared against their scores."""
+
+    def __init__(self, experience: Experience) -> None:
+        self._experience = experience
+
+    def plan_ended(self, planner: Planner, plan: Plan, success: bool) -> None:
+        self._experience.note_outcome(plan.probability, success)
+
+
+class CorrectedConfidence(Part):
+    """That tally corrects the probability that is stated for each new plan."""
+
+    def __init__(self, experience: Experience) -> None:
+        self._corrected = experience.confidence
+
+    def amend(self, planner: Planner, decision: Decision) -> Decision:
+        plans = [replace(p, probability=self._corrected(p.probability)) for p in decision.plans]
+        return replace(decision, plans=plans) if plans else decision
+
+
+class Learning(Part):
+    """Robots test the records that they meet, and revise their belief models and their rules."""
+
+    def __init__(
+        self, settings: RefineSettings, context: PlanningContext, experience: Experience
+    ) -> None:
+        self._settings, self._context, self._experience = settings, context, experience
+        self._tests = new_tests(context.site, context.briefing.robots)
+        self._rates = rate_grid(context.site)
+        self._period = int(_REFLECT * context.briefing.trip) + 1
+        self._rules_said: list[list[str]] = [[] for _ in range(context.briefing.robots)]
+
+    def observe(self, planner: Planner) -> None:
+        context, views, history = self._context, planner.views, self._experience.history
+        test_records(context.site, context.known, views.evidence, self._rates, self._tests, history)
+        if views.step % self._period or not history.discrepancies.any():
+            return
+        for robot, model in self._experience.reflect().items():
+            if self._settings.drift:
+                planner.assume(robot, model)
+            rules = self._experience.rules_in_words(robot) if self._settings.rules else []
+            if rules != self._rules_said[robot]:
+                context.rules[robot] = self._rules_said[robot] = rules
