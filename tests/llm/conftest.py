@@ -16,9 +16,9 @@ TOKENS = {"prompt_tokens": 100, "completion_tokens": 10}
 ROLES = ("Planner", "Executor", "Diagnoser", "critic")
 
 
-def completion(text, finish="stop"):
-    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish}
-    return 200, {"choices": [choice], "usage": TOKENS}
+def completion(text, finish="stop", usage=TOKENS, **message):
+    choice = {"message": {"role": "assistant", "content": text} | message, "finish_reason": finish}
+    return 200, {"choices": [choice], "usage": usage}
 
 
 def any_valid(schema, root=None, turn=0):
@@ -32,16 +32,20 @@ def any_valid(schema, root=None, turn=0):
     if schema["type"] == "object":
         return {name: any_valid(part, root, turn) for name, part in schema["properties"].items()}
     if schema["type"] == "array":
-        return [any_valid(schema["items"], root, at) for at in range(schema["maxItems"])]
-    return "Mind the gap." if schema["type"] == "string" else schema["maximum"] * 3 // 5
+        return [any_valid(schema["items"], root, at) for at in range(schema.get("maxItems", 3))]
+    return "Mind the gap." if schema["type"] == "string" else schema.get("maximum", 5) * 3 // 5
 
 
 class Script:
-    """`on[task]` maps a request to an answer: JSON, text, `(status, body)`, or None for any."""
+    """`on[task]` maps a request to an answer: JSON, text, `(status, body)`, or None for any.
+
+    `first` sees every request before that, and may answer it in the same way.
+    """
 
     def __init__(self):
         self.on, self.requests, self.models = {}, [], ["other", "scripted"]
         self.contacts, self.released = 0, threading.Event()
+        self.first, self.listing_status = lambda request: None, 200
 
     def asked(self, task, role=None):
         return [r for r in self.requests if r.task == task and role in (None, r.role)]
@@ -54,7 +58,7 @@ class Script:
             task=form.get("name"), role=role, text=text, body=body, headers=headers
         )
         self.requests.append(request)
-        said = self.on.get(request.task, lambda request: None)(request)
+        said = self.first(request) or self.on.get(request.task, lambda request: None)(request)
         said = any_valid(form["schema"]) if said is None else said
         if isinstance(said, tuple):
             return said
@@ -63,7 +67,8 @@ class Script:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send(200, {"data": [{"id": name} for name in self.server.script.models]})
+        script = self.server.script
+        self._send(script.listing_status, {"data": [{"id": name} for name in script.models]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

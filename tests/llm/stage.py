@@ -3,9 +3,28 @@
 from tests.support import red, staged
 
 WEST, EAST = 0, 1
+RUN = ("run", "red-item", "--team", "llm-solo", "--set", "steps=6")
 BOTH = {
     "plans": [{"item": "red", "zone": z, "percent": p} for z, p in (("West", 80), ("East", 15))]
 }
+
+
+def plan(**changes):
+    return {"plans": [{"item": "red", "zone": "East", "percent": 50} | changes]}
+
+
+def answering(server, answers):
+    """Proposals: each in turn, where None is silence. Returns the team's keys."""
+    turns = iter(answers)
+
+    def answer(request):
+        said = next(turns)
+        if said is None:
+            server.released.wait(30)
+        return said
+
+    server.on["propose"] = answer
+    return {"server.timeout": 0.5} if None in answers else {}
 
 
 def one_order(steps=1, starts=([4, 1],), **settings):

@@ -5,14 +5,7 @@ import pytest
 
 from epcaw_sim import Action, InputError, make_team
 from tests.llm.conftest import KEY, completion
-from tests.llm.stage import BOTH, one_order
-
-RUN = ("run", "red-item", "--team", "llm-solo", "--set", "steps=6")
-
-
-def plan(**changes):
-    return {"plans": [{"item": "red", "zone": "East", "percent": 50} | changes]}
-
+from tests.llm.stage import BOTH, RUN, answering, one_order, plan
 
 BAD = {
     "not JSON": "I would go East.",
@@ -28,26 +21,10 @@ BAD = {
     "under 0": plan(percent=-1),
     "a share": plan(percent=0.8),
     "half a character": '"\ud83d"',
-    "429": (429, {"error": {"message": "Slow down."}}),
-    "500": (500, {"error": {"message": "Oops."}}),
-    "a web page": (200, "<html></html>"),
-    "hung up": (None, None),
-    "time-out": None,
+    "a list for a name": plan(zone=["East"]),
+    "refused": completion(None, refusal="I can't help with that."),
+    "filtered": completion(json.dumps(BOTH), "content_filter"),
 }
-
-
-def answering(server, answers):
-    """Each in turn, where None is silence. Returns the team's keys."""
-    turns = iter(answers)
-
-    def answer(request):
-        said = next(turns)
-        if said is None:
-            server.released.wait(30)
-        return said
-
-    server.on["propose"] = answer
-    return {"server.timeout": 0.5} if None in answers else {}
 
 
 @pytest.mark.parametrize("fault", BAD)
@@ -73,28 +50,30 @@ def test_nothing_stands_in_for_a_role_that_gives_no_answer(server, episode, task
     assert (played.plans, played.summary["invalid_replies"]) == ([], 1)
 
 
-def test_a_retry_says_what_was_wrong(server, episode):
-    episode("llm-solo", **answering(server, [plan(zone="Narnia"), plan()]))
-    assert "plans.0.zone is not one of those listed" in server.asked("propose")[1].text
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (plan(zone="Narnia"), "plans.0.zone is not one of those listed"),
+        ({"plans": [{"item": "red", "place": "East", "percent": 5}]}, "0.zone: field required"),
+        (completion(None, refusal="No <b>plans."), 'refusal ("No \\u003cb>plans.")'),
+        (BAD["filtered"], "content filter"),
+    ],
+)
+def test_the_retry_and_the_log_say_what_was_wrong(server, episode, reply, words):
+    played = episode("llm-solo", **answering(server, [reply, plan()]))
+    assert words in server.asked("propose")[1].text
+    assert words in played.calls[0].problem
+
+
+def test_keys_that_were_not_asked_for_are_passed_over(server, episode):
+    reply = plan(why="It moved.", robot=7) | {"thoughts": []}
+    played = episode("llm-solo", **answering(server, [reply]))
+    assert (played.calls[0].status, played.plans[0].robot, played.plans[0].zone) == ("valid", 0, 1)
 
 
 def test_a_reply_may_come_with_thoughts_and_a_code_fence(server, episode):
     reply = f"<think>{{hmm}}</think>Here:\n```json\n{json.dumps(plan())}\n```"
     assert episode("llm-solo", **answering(server, [reply])).calls[0].status == "valid"
-
-
-def test_retries_wait_longer_each_time_or_as_the_server_asks(server, episode, monkeypatch):
-    waits = []
-    monkeypatch.setattr("epcaw_sim.teams.llm.asking.sleep", waits.append)
-    busy = [
-        (429, {}),
-        (503, {}),
-        (429, {}, {"Retry-After": "9"}),
-        (429, {}, {"Retry-After": "999"}),
-    ]
-    answering(server, [*busy, plan()])
-    episode("llm-solo", **{"server.backoff": 1, "server.retries": 4})
-    assert waits == [1, 2, 9, 60]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +84,12 @@ def test_retries_wait_longer_each_time_or_as_the_server_asks(server, episode, mo
         (404, {"message": "No such model."}, "'scripted'"),
         (400, {"message": "The prompt is too long."}, "too long"),
         (429, {"message": "Pay up.", "code": "insufficient_quota"}, "quota"),
+        (402, {"message": "Insufficient credits", "code": 402}, "credits. The credit or quota"),
+        (200, {"message": "Insufficient credits", "code": 402}, "credits. The credit or quota"),
+        (200, {"message": "Too long", "type": "invalid_request_error"}, "Too long"),
+        (200, {"message": "Failed", "code": 400, "metadata": {"raw": "Too long"}}, "Too long"),
+        (403, {"message": "It requires moderation", "code": 403}, "moderation. Its filter"),
+        (400, {"message": "The maximum context length is 9"}, "is 9. Check team.model"),
     ],
 )
 def test_a_refusal_ends_the_run_at_once(server, command, status, error, words):

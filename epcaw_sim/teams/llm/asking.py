@@ -1,12 +1,16 @@
 """Puts questions to the model: together, from the cache, within the caps, and with retries.
 
 Questions go in rounds, and all counting is done between them. So which call meets a cap, and the
-order of the log, never depend on which reply came back first.
+order of the log, never depend on which reply came back first. A round ends only when the model has
+replied to all of it, so a failure of the server is never counted.
 """
 
+import warnings
 import zlib
+from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
+from math import ceil
 from queue import SimpleQueue
 from threading import Thread
 from time import sleep
@@ -14,16 +18,21 @@ from typing import Any, TypeAlias, TypeVar
 
 from epcaw_sim.core.decision import Call
 from epcaw_sim.core.plans import Assumption
+from epcaw_sim.errors import InputWarning
 from epcaw_sim.teams.llm import server
 from epcaw_sim.teams.llm.cache import Cache
 from epcaw_sim.teams.llm.forms import Form, Unusable
 from epcaw_sim.teams.llm.prompts import Prompts
+from epcaw_sim.teams.llm.quoting import quoted
+from epcaw_sim.teams.llm.request import request_for
+from epcaw_sim.teams.llm.responses import Failure, Response
 from epcaw_sim.teams.llm.settings import LanguageSettings
 
 T = TypeVar("T")
 Answer: TypeAlias = dict[str, Any]
 
 _LONGEST_WAIT = 60  # seconds
+_BYTES_PER_TOKEN = 4  # about right for English
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class Question:
     text: str
     form: Form
     stated: Callable[[Answer], Sequence[Assumption]] = lambda answer: ()
+    series: str = ""  # each is numbered by itself, so that a new one shifts no other's seeds
 
 
 # Yields questions that don't depend on one another, and is sent their answers.
@@ -45,9 +55,10 @@ class _Inquiry:
     question: Question
     key: dict[str, Any]  # by which the cache knows it
     request: dict[str, Any]  # the next to send
-    tries: list[server.Response]  # those from the cache may be ahead of `calls`
+    tries: list[Response]  # those from the cache may be ahead of `calls`
     calls: list[Call] = field(default_factory=list)
     answer: Answer | None = None
+    failure: Failure | None = None  # of the latest sending
 
 
 class Asker:
@@ -56,8 +67,9 @@ class Asker:
     def __init__(self, settings: LanguageSettings, prompts: Prompts, seed: int) -> None:
         self._settings, self._prompts, self._seed = settings, prompts, seed
         self._cache = Cache(settings.cache)
-        self._asked = self._calls = self._tokens = 0
-        self._model_checked = False
+        self._asked: Counter[str] = Counter()  # by series
+        self._calls = self._tokens = 0
+        self._model_checked = self._warned = False
         self._log: list[Call] = []
 
     def take_calls(self) -> list[Call]:
@@ -84,7 +96,7 @@ class Asker:
         inquiries = waiting = [self._open(question) for question in questions]
         for attempt in range(self._settings.server.retries + 1):
             waiting = self._within_caps([each for each in waiting if each.answer is None])
-            self._send([each for each in waiting if len(each.tries) <= attempt], attempt)
+            self._send([each for each in waiting if len(each.tries) <= attempt])
             for inquiry in waiting:
                 self._judge(inquiry, inquiry.tries[attempt])
         for inquiry in inquiries:
@@ -98,28 +110,19 @@ class Asker:
         return [inquiry.answer for inquiry in inquiries]
 
     def _open(self, question: Question) -> _Inquiry:
-        options, prompts = self._settings.server, self._prompts
-        self._asked += 1
-        request: dict[str, Any] = {
-            "model": self._settings.model,
-            "messages": [
-                {
-                    "role": "system",
-                    "content": prompts.fill("system", role=prompts.fill(question.role)),
-                },
-                {"role": "user", "content": question.text},
-            ],
-            # Its own for each question, so that one prompt asked twice is two samples.
-            "seed": zlib.crc32(f"{self._seed} {self._asked}".encode()) >> 1,
-        }
-        if options.reasoning:
-            request["max_completion_tokens"] = options.reply_tokens
-        else:
-            request |= {"max_tokens": options.reply_tokens, "temperature": options.temperature}
-        if options.structured:
-            schema = {"name": question.task, "strict": True, "schema": question.form.schema()}
-            request["response_format"] = {"type": "json_schema", "json_schema": schema}
+        prompts = self._prompts
+        self._asked[question.series] += 1
+        place = f"{self._seed} {self._asked[question.series]} {question.series}".rstrip()
+        # Its own for each question, so that one prompt asked twice is two samples.
+        seed = zlib.crc32(place.encode()) >> 1
+        messages = [
+            {"role": "system", "content": prompts.fill("system", role=prompts.fill(question.role))},
+            {"role": "user", "content": question.text},
+        ]
+        request = request_for(self._settings, messages, seed, question.task, question.form)
         key = request | {"retry": prompts.texts["retry"]}
+        if not self._settings.server.seed:
+            key["sample"] = seed
         return _Inquiry(question, key, request, self._cache.load(key))
 
     def _within_caps(self, inquiries: list[_Inquiry]) -> list[_Inquiry]:
@@ -128,29 +131,44 @@ class Asker:
             return []
         return inquiries if calls is None else inquiries[: calls - self._calls]
 
-    def _send(self, inquiries: list[_Inquiry], attempt: int) -> None:
+    def _send(self, inquiries: list[_Inquiry]) -> None:
+        """Gets a reply to each, or raises."""
         if not inquiries:
             return
         options = self._settings.server
-        if not self._model_checked:
-            server.check_model(self._settings.model, options.timeout)
-            self._model_checked = True
-        if waits := [
-            each.tries[-1].wait for each in inquiries if attempt and each.tries[-1].failure
-        ]:
-            sleep(min(_LONGEST_WAIT, max(options.backoff * 2 ** (attempt - 1), *waits)))
-        _together(self._fetch, inquiries, options.concurrency)
+        retries = options.retries if options.outage_retries is None else options.outage_retries
+        backoff = options.backoff
+        while True:
+            if not self._model_checked:
+                self._model_checked = server.check_model(self._settings.model, options.timeout)
+            _together(self._fetch, inquiries, options.concurrency)
+            failures = [each.failure for each in inquiries if each.failure]
+            inquiries = [each for each in inquiries if each.failure]
+            if not failures:
+                self._model_checked = True  # it is up, and lists no models if it hasn't yet
+                return
+            if not retries:
+                raise server.outage(failures[0], inquiries[0].request)
+            sleep(min(_LONGEST_WAIT, max(backoff, *(failure.wait for failure in failures))))
+            retries, backoff = retries - 1, 2 * backoff
 
     def _fetch(self, inquiry: _Inquiry) -> None:
-        inquiry.tries.append(server.send(inquiry.request, self._settings.server.timeout))
-        if not inquiry.tries[-1].failure:
-            self._cache.save(inquiry.key, inquiry.tries)
+        answer = server.send(inquiry.request, self._settings.server.timeout)
+        if isinstance(answer, Failure):
+            inquiry.failure = answer
+            return
+        inquiry.failure = None
+        inquiry.tries.append(answer)
+        self._cache.save(inquiry.key, inquiry.tries)
 
-    def _judge(self, inquiry: _Inquiry, response: server.Response) -> None:
+    def _judge(self, inquiry: _Inquiry, response: Response) -> None:
         question, messages = inquiry.question, inquiry.request["messages"]
+        prompt = "\n\n".join(message["content"] for message in messages)
+        prompt_tokens = response.prompt_tokens or self._estimate(prompt)
+        reply_tokens = response.reply_tokens or self._estimate(response.reply)
         self._calls += 1
-        self._tokens += response.prompt_tokens + response.reply_tokens
-        problem = response.failure or "the reply was cut off" * response.cut_off
+        self._tokens += prompt_tokens + reply_tokens
+        problem = _unfinished(response)
         if not problem:
             try:
                 inquiry.answer = question.form.read(response.reply)
@@ -161,21 +179,40 @@ class Asker:
                 question.robot,
                 question.role,
                 question.task,
-                "\n\n".join(message["content"] for message in messages),
+                prompt,
                 response.reply,
-                response.prompt_tokens,
-                response.reply_tokens,
+                prompt_tokens,
+                reply_tokens,
                 "retried" if problem else "valid",
                 problem,
                 () if inquiry.answer is None else tuple(question.stated(inquiry.answer)),
             )
         )
-        if problem and not response.failure:
+        if problem:
             text = f"{question.text}\n\n{self._prompts.fill('retry', problem=problem)}"
-            inquiry.request = inquiry.request | {
-                "messages": [messages[0], {"role": "user", "content": text}],
-                "seed": inquiry.request["seed"] ^ len(inquiry.calls),
-            }
+            inquiry.request["messages"] = [messages[0], {"role": "user", "content": text}]
+            if self._settings.server.seed:
+                inquiry.request["seed"] ^= len(inquiry.calls)
+
+    def _estimate(self, text: str) -> int:
+        """Tokens."""
+        if text and not self._warned:
+            self._warned = True
+            warnings.warn(
+                f"The server counts no tokens, so they are estimated, at {_BYTES_PER_TOKEN} bytes "
+                "of text each, in the results and for team.max_tokens.",
+                InputWarning,
+                stacklevel=1,
+            )
+        return ceil(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+
+
+def _unfinished(response: Response) -> str:
+    """Why a reply isn't worth reading, if it isn't."""
+    if response.refused:
+        reason = quoted(response.reply) if response.reply else "a content filter withheld it"
+        return f"it was a refusal ({reason})"
+    return "the reply was cut off" if response.cut_off else ""
 
 
 def _together(work: Callable[[T], None], tasks: Sequence[T], limit: int) -> None:

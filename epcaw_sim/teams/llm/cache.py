@@ -1,17 +1,19 @@
-"""Replies on disk: a file for each question, with every try at it that ended in a reply."""
+"""Replies on disk: a file for each question, with each of the model's replies to it."""
 
 import hashlib
 import json
 from dataclasses import asdict
+from operator import index
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from epcaw_sim.errors import InputError
+from epcaw_sim.errors import InputError, WriteError
 from epcaw_sim.files.folders import cache_folder
 from epcaw_sim.files.writing import check_writable, replacing
-from epcaw_sim.teams.llm.server import Response, ServerError, base_url
+from epcaw_sim.teams.llm.responses import Response
+from epcaw_sim.teams.llm.server import ServerError, base_url
 
 VERSION = 1
 _RESPONSES = TypeAdapter(list[Response])
@@ -39,20 +41,35 @@ class Cache:
         """A file that is damaged, or of another version, is as good as none."""
         if self._folder is None:
             return []
+        version, tries = _stored(self._folder / _name(request))
         try:
-            data = json.loads((self._folder / _name(request)).read_bytes())
-            return _RESPONSES.validate_python(data["tries"]) if data["version"] == VERSION else []
-        except (OSError, ValueError, LookupError, TypeError, RecursionError):
+            # Release 0.1.0 kept the server's failures among the replies.
+            replies = [each for each in tries if not each.get("failure")]
+            return _RESPONSES.validate_python(replies) if version == VERSION else []
+        except (ValueError, TypeError, AttributeError):
             return []
 
     def save(self, request: dict[str, Any], tries: list[Response]) -> None:
+        """A newer epcaw-sim may share the folder, and its files are left alone."""
         if self._folder is None:
             return
+        path = self._folder / _name(request)
+        if _stored(path)[0] > VERSION:
+            return
         try:
-            with replacing(self._folder / _name(request)) as draft:
+            with replacing(path) as draft:
                 draft.write_text(json.dumps({"version": VERSION, "tries": [*map(asdict, tries)]}))
-        except (OSError, InputError) as error:
-            raise ServerError(f"A reply can't be kept in {self._folder}: {error}") from None
+        except InputError as error:  # a disk may be too full even for an empty file
+            raise WriteError(str(error)) from None
+
+
+def _stored(path: Path) -> tuple[int, Any]:
+    """A file's version and its tries. The version of a missing or damaged one is 0."""
+    try:
+        data = json.loads(path.read_bytes())
+        return index(data["version"]), data.get("tries")
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return 0, None
 
 
 def _name(request: dict[str, Any]) -> str:

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from epcaw_sim.teams.llm.quoting import SENTENCE_LENGTH, bounded
+from epcaw_sim.teams.llm.quoting import SENTENCE_LENGTH, bounded, quoted
 
 # Servers hold a model to the bounds of an integer, and not to those of a float.
 _PERCENT = Annotated[int, Field(ge=0, le=100)]
 _GRADE = Annotated[int, Field(ge=1, le=5)]
 # A longer sentence is cut, and not refused.
 _SENTENCE = Annotated[str, Field(pattern=r"\S")]
+_BOUNDS = ("minimum", "maximum", "maxLength", "minItems", "maxItems")
+# OpenAI's strict schemas refuse a choice that JSON has to escape. A label has no line breaks.
+_LOOKALIKES = str.maketrans({'"': "″", "\\": "∖"})
 
 
 class Unusable(Exception):
@@ -25,11 +28,15 @@ class Form:
     model: type[BaseModel]
     outline: str  # for the prompt, since a model never sees the schema
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self, bounds: bool = True) -> dict[str, Any]:
+        """Without `bounds` a reply is still held to them, when it is read."""
         schema = self.model.model_json_schema()
-        for field in schema["properties"].values():
-            if field.pop("pattern", None):  # servers differ in the patterns that they take
-                field["maxLength"] = SENTENCE_LENGTH
+        for part in (schema, *schema.get("$defs", {}).values()):
+            for field in part["properties"].values():
+                if field.pop("pattern", None):  # servers differ in the patterns that they take
+                    field["maxLength"] = SENTENCE_LENGTH
+                for keyword in () if bounds else _BOUNDS:
+                    field.pop(keyword, None)
         return schema
 
     def read(self, reply: str) -> dict[str, Any]:
@@ -45,13 +52,16 @@ class Form:
 
 
 def proposals(items: Sequence[str], zones: Sequence[str], robots: Sequence[int], most: int) -> Form:
-    fields = {"item": _one_of(items), "zone": _one_of(zones)}
+    respelt = _respelt([*items, *zones])
+    fields = {"item": _name_among(items, respelt), "zone": _name_among(zones, respelt)}
     if len(robots) > 1:
         fields["robot"] = _one_of(robots)
     plan = _object("plan", fields | {"percent": _PERCENT})
     plans = Annotated[list[plan], Field(min_length=1, max_length=most)]  # type: ignore[valid-type]
     robot = '"robot": NUMBER, ' * (len(robots) > 1)
     outline = f'{{"plans": [{{"item": "NAME", "zone": "NAME", {robot}"percent": 0-100}}, ...]}}'
+    for name, spelling in respelt.items():
+        outline += f"\nWrite {quoted(name)} as {quoted(spelling)}."
     return Form(_object("proposals", {"plans": plans}), outline)
 
 
@@ -72,9 +82,34 @@ def sentence(name: str) -> Form:
 
 
 def _object(title: str, fields: dict[str, Any]) -> type[BaseModel]:
-    """Every field is required and no other allowed, as OpenAI's strict schemas demand."""
+    """The schema requires every field and allows no other, as OpenAI's strict ones must.
+
+    A server may not enforce it, and another key in a reply is then passed over.
+    """
     required: dict[str, Any] = {name: (kind, ...) for name, kind in fields.items()}
-    return create_model(title, __config__=ConfigDict(extra="forbid"), **required)
+    config = ConfigDict(extra="ignore", json_schema_extra={"additionalProperties": False})
+    return create_model(title, __config__=config, **required)
+
+
+def _respelt(names: Sequence[str]) -> dict[str, str]:
+    """For each name that a schema can't hold, a spelling that is no other name's."""
+    respelt: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if (spelling := name.translate(_LOOKALIKES)) != name:
+            while spelling in names or spelling in respelt.values():
+                spelling += "*"
+            respelt[name] = spelling
+    return respelt
+
+
+def _name_among(names: Sequence[str], respelt: dict[str, str]) -> Any:
+    """A reply may spell a name either way, and is read as the name itself."""
+    meant = {respelt.get(name, name): name for name in names}
+
+    def restore(said: object) -> object:
+        return meant.get(said, said) if isinstance(said, str) else said
+
+    return Annotated[_one_of(names), BeforeValidator(restore, _one_of(list(meant)))]
 
 
 def _one_of(values: Sequence[str | int]) -> Any:
@@ -89,8 +124,6 @@ def _problem(error: ValidationError) -> str:
     first = error.errors()[0]
     if first["type"] == "json_invalid":
         return "the reply is not valid JSON"
-    if first["type"] == "extra_forbidden":
-        return "the reply has a key that was not asked for"
     where = ".".join(map(str, first["loc"]))
     if first["type"] == "literal_error":
         return f"{where} is not one of those listed"

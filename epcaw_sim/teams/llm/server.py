@@ -3,22 +3,25 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from epcaw_sim.errors import InputError
 from epcaw_sim.extras import require_extra
+from epcaw_sim.teams.llm.advice import advice
 from epcaw_sim.teams.llm.quoting import bounded
+from epcaw_sim.teams.llm.responses import Failure, Response, read_answer
 
 if TYPE_CHECKING:
-    from openai import APIStatusError, OpenAI
+    from openai import OpenAI
 
 _CONNECT_SECONDS = 5
 _LONGEST_REPLY = 50_000  # characters
 _SHORTEST_SECRET = 8  # a shorter key may be a word of an honest reply
-_PASSING = (408, 409, 425, 429)  # and every status from 500 up
+_SHORTEST_EXTRA_SECRET = 16  # a shorter text in `extra_body` is more likely a setting
 # The transport's names for errors after which the server may well be there still.
 _DROPPED = ("ReadError", "WriteError", "RemoteProtocolError", "DecodingError")
 
@@ -27,14 +30,8 @@ class ServerError(InputError):
     """No retry would help, so the whole run ends."""
 
 
-@dataclass(frozen=True)
-class Response:
-    reply: str = ""
-    prompt_tokens: int = 0
-    reply_tokens: int = 0
-    cut_off: bool = False
-    failure: str = ""  # why the server gave no reply
-    wait: float = 0  # seconds that it asked for
+class Outage(ConnectionError):
+    """The server gave no reply, and may later. The episode fails, and has no score."""
 
 
 def base_url() -> str:
@@ -61,27 +58,41 @@ def check_setup() -> None:
     _key()
 
 
-def send(request: dict[str, Any], timeout: float) -> Response:
+def send(request: dict[str, Any], timeout: float) -> Response | Failure:
+    """Gives a failure only if it may pass, and raises any other."""
     import openai
 
+    completions = _client(base_url(), _key(), timeout).chat.completions
     try:
-        raw = _client(base_url(), _key(), timeout).chat.completions.with_raw_response.create(
-            **request
-        )
-        return _response(raw.text)
+        raw = completions.with_raw_response.create(**request).http_response
     except openai.APIStatusError as error:
-        passing = error.status_code in _PASSING or error.status_code >= 500
-        if not passing or error.code == "insufficient_quota":
-            raise _refusal(error, request["model"]) from None
-        asked = error.response.headers.get("retry-after", "")
-        wait = float(asked) if re.fullmatch(r"\d{1,9}(\.\d+)?", asked) else 0
-        return Response(failure=f"the server answered {error.status_code}", wait=wait)
+        raw = error.response
     except openai.APIConnectionError as error:
-        return Response(failure=_interruption(error))
+        # `check_model` has reached it, so one that takes no connection now may be restarting.
+        return _interruption(error) or Failure("can no longer be reached")
+    answer = read_answer(raw.status_code, raw.text, raw.headers)
+    if isinstance(answer, Failure):
+        if answer.may_pass:
+            return answer
+        raise ServerError(f"{_told(answer, request)} {advice(answer, request)}")
+    reply = answer.reply
+    if len(_key()) >= _SHORTEST_SECRET:
+        reply = reply.replace(_key(), "[key]")
+    return replace(answer, reply=_without_extras(reply, request)[-_LONGEST_REPLY:])
 
 
-def check_model(model: str, timeout: float) -> None:
-    """A server with one model may answer to any name, and results would bear the wrong one."""
+def outage(failure: Failure, request: dict[str, Any]) -> Outage:
+    return Outage(
+        f"{_told(failure, request)} The episode has no result. Run the command again later, or "
+        "wait for longer with --set team.server.outage_retries=10."
+    )
+
+
+def check_model(model: str, timeout: float) -> bool:
+    """A server with one model may answer to any name, and results would bear the wrong one.
+
+    False if the server was in no state to tell.
+    """
     import openai
 
     try:
@@ -89,15 +100,22 @@ def check_model(model: str, timeout: float) -> None:
         (only,) = json.loads(listing.text)["data"]
         names = [only["id"], only["id"].removesuffix(":latest"), *only.get("aliases", ())]
     except openai.APIConnectionError as error:
-        _interruption(error)
-        return
+        if _interruption(error):
+            return False
+        raise ServerError(
+            f"The server at {_address()} can't be reached ({_safe(error.__cause__ or error)}). "
+            "Start it, or correct OPENAI_BASE_URL."
+        ) from None
+    except openai.APIStatusError:
+        return False
     except (openai.APIError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return  # it has many models, or lists none: the first request will tell
+        return True  # it has many models, or lists none: the first request will tell
     if model not in names:
         raise ServerError(
             f"The server at {_address()} has no model {model!r}. Its one model is "
             f"{_safe(names[0])!r}: name that with --set team.model=NAME."
         )
+    return True
 
 
 def _key() -> str:
@@ -115,46 +133,35 @@ def _client(url: str, key: str, timeout: float) -> "OpenAI":
     return openai.OpenAI(base_url=url, api_key=key or "none", timeout=patience, max_retries=0)
 
 
-def _response(body: str) -> Response:
-    try:
-        data = json.loads(body)
-        choice, usage = data["choices"][0], data.get("usage") or {}
-        reply = (choice["message"].get("content") or "").encode(errors="replace").decode()
-        counts = [usage.get(name) for name in ("prompt_tokens", "completion_tokens")]
-        cut_off = choice.get("finish_reason") == "length"
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Response(failure="the server's answer is not a chat completion")
-    if len(_key()) >= _SHORTEST_SECRET:
-        reply = reply.replace(_key(), "[key]")
-    prompt, written = (n if type(n) is int and 0 <= n < 2**31 else 0 for n in counts)
-    return Response(reply[-_LONGEST_REPLY:], prompt, written, cut_off)
-
-
-def _interruption(error: Exception) -> str:
-    """Raises unless the server had taken the connection."""
+def _interruption(error: Exception) -> Failure | None:
+    """None unless the server had taken the connection."""
     cause = type(error.__cause__).__name__
     if cause.endswith("Timeout") and cause != "ConnectTimeout":
-        return "the server timed out"
-    if cause in _DROPPED:
-        return "the server dropped the connection"
-    raise ServerError(
-        f"The server at {_address()} can't be reached ({_safe(error.__cause__ or error)}). "
-        "Start it, or correct OPENAI_BASE_URL."
-    ) from None
+        return Failure("sent no reply within team.server.timeout")
+    return Failure("dropped the connection") if cause in _DROPPED else None
 
 
-def _refusal(error: "APIStatusError", model: str) -> ServerError:
-    advice = {
-        401: "Check OPENAI_API_KEY.",
-        403: "Check OPENAI_API_KEY.",
-        404: f"Check that it has the model {model!r}, and that OPENAI_BASE_URL ends as its docs "
-        "say, usually in /v1.",
-        429: "The key's quota is spent.",
-    }.get(error.status_code, f"Check the model's name, {model!r}, and the keys under team.server.")
-    said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+def _told(failure: Failure, request: dict[str, Any]) -> str:
     # An answer about a key may quote a part of it.
-    words = "" if error.status_code == 401 or not said else f": {_safe(said).rstrip('.')}"
-    return ServerError(f"The server at {_address()} answered {error.status_code}{words}. {advice}")
+    words = "" if failure.status == 401 else _safe(_without_extras(failure.words, request))
+    said = f": {words.rstrip('.')}" if words else ""
+    return f"The server at {_address()} {failure.what}{said}."
+
+
+def _without_extras(text: str, request: dict[str, Any]) -> str:
+    """Some gateways take a second key in the body, and some servers quote a request back."""
+    for extra in _texts(request.get("extra_body")):
+        if len(extra) >= _SHORTEST_EXTRA_SECRET:
+            text = text.replace(extra, "[extra_body]")
+    return text
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
 
 
 def _address() -> str:

@@ -1,8 +1,9 @@
 """Every key of a team file whose `kind` is "llm"."""
 
+import json
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue, field_validator
 
 from epcaw_sim.files.section import Section, Share
 from epcaw_sim.teams.remedies.settings import RemedySettings
@@ -11,7 +12,7 @@ MAX_CANDIDATES = 9
 # The keys that may change between two sittings of one evaluation.
 UPKEEP: dict[str, Any] = {
     **dict.fromkeys(("description", "prompts", "cache", "remedies"), True),
-    "server": {"timeout", "backoff", "concurrency"},
+    "server": {"timeout", "outage_retries", "backoff", "concurrency"},
 }
 
 
@@ -33,11 +34,27 @@ class ServerSettings(Section):
     temperature: float = Field(0.7, ge=0, le=2, description="Of every call.")
     reply_tokens: int = Field(400, ge=1, le=10**6, description="The most in one reply.")
     reasoning: bool = Field(False, description="Send `max_completion_tokens` and no temperature.")
+    reasoning_effort: str = Field("", description="Sent if set, such as `low`.")
+    seed: bool = Field(True, description="Send a seed with each request.")
     structured: bool = Field(True, description="Send each reply's JSON schema.")
-    retries: int = Field(2, ge=0, le=10, description="Further tries at one question.")
+    bounds: bool = Field(True, description="A schema bounds numbers, sentences and lists.")
+    extra_body: dict[str, JsonValue] = Field({}, description="Further fields of each request.")
+    retries: int = Field(2, ge=0, le=10, description="Further tries after unusable replies.")
+    outage_retries: int | None = Field(
+        None, ge=0, le=1000, description="Further tries when the server fails; else `retries`."
+    )
     timeout: float = Field(120, gt=0, le=3600, description="Seconds to wait for a reply.")
     backoff: float = Field(1, ge=0, le=60, description="Seconds before a retry; it then doubles.")
     concurrency: int = Field(4, ge=1, le=256, description="Calls under way at once, in a process.")
+
+    @field_validator("extra_body")
+    @classmethod
+    def _can_be_sent(cls, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name in ("model", "messages", "stream"):
+            if name in fields:
+                raise ValueError(f"it can't set {name!r}")
+        json.dumps(fields, allow_nan=False)
+        return fields
 
 
 class LanguageSettings(Section):
