@@ -26,6 +26,11 @@ CASES = {
         "run big --set robots.count=1000 --set stock.products=10000",
         "limit of 100,000,000 probabilities",
     ),
+    "radio": (
+        HALL,
+        "run big --set robots.count=1024 --set radio.delay=100",
+        "'radio.delay' of 100",
+    ),
     "generated side": ("", "run --set map.width=100000", "equal to 1000"),
     "map file": (10**10, "run big", "limit of 8 MB"),
     "map lines": ("x\n" * 4_000_000, "run big", "at most 100,000 lines"),

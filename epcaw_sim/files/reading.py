@@ -1,8 +1,10 @@
 """Reading a text file, however its author's editor saved it."""
 
-import codecs
+import math
 import os
 from pathlib import Path
+
+import charset_normalizer
 
 from epcaw_sim.errors import InputError, reason_of
 from epcaw_sim.files.writing import note_input
@@ -17,6 +19,16 @@ def read_text(path: str | Path, limit: int = 8 * MEGABYTE) -> str:
 
     Reads UTF-8, UTF-16 and Windows-1252, and refuses a file of more than `limit` bytes.
     """
+    return read_decoded(path, limit)[0]
+
+
+def read_decoded(
+    path: str | Path, limit: int, encoding: str | None = None, advice: str = ""
+) -> tuple[str, bool]:
+    """As `read_text`, and whether the file was taken for Windows-1252 because it isn't Unicode.
+
+    `advice` ends the sentence that refuses a file in no known encoding.
+    """
     note_input(path)
     data, size = _first_bytes(path, limit)
     if data.startswith(_WORKBOOKS):
@@ -26,13 +38,18 @@ def read_text(path: str | Path, limit: int = 8 * MEGABYTE) -> str:
         )
     if size > limit:
         raise InputError(f"{path}: the file is over the limit of {limit / MEGABYTE:g} MB.")
-    text = _decode(data)
+    try:
+        text, guessed = (data.decode(encoding), False) if encoding else _decode(data)
+    except UnicodeError:
+        raise InputError(
+            f"{path}: this is not text in {encoding!r}. Save it as UTF-8{advice}."
+        ) from None
     if text is None or "\0" in text:
         why = (
             f" (line {len(text[: text.index(chr(0)) + 1].splitlines())} has a NUL)" if text else ""
         )
-        raise InputError(f"{path}: this is not a text file{why}. Save it as UTF-8.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        raise InputError(f"{path}: this is not a text file{why}. Save it as UTF-8{advice}.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), guessed
 
 
 def is_file(path: Path) -> bool:
@@ -70,17 +87,12 @@ def _first_bytes(path: str | Path, limit: int) -> tuple[bytes, int]:
         raise InputError(f"{path}: can't be read ({reason_of(error)}).") from None
 
 
-def _decode(data: bytes) -> str | None:
-    # Without a mark, UTF-16 shows in the zero byte of a first character that is ASCII.
-    if data.startswith(codecs.BOM_UTF16_LE) or data[1:2] == b"\0":
-        encodings = ["utf-16-le"]
-    elif data.startswith((codecs.BOM_UTF16_BE, b"\0")):
-        encodings = ["utf-16-be"]
-    else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+def _decode(data: bytes) -> tuple[str | None, bool]:
+    # The library's own ranking misreads short lists with a few accents, so two facts replace it:
+    # unmarked UTF-16 opens with a Latin letter, which has a zero byte; valid UTF-8 is no accident.
+    codecs = ["utf_16_le", "utf_16_be"] if b"\0" in data[:2] else ["utf_16", "utf_8", "cp1252"]
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=codecs, threshold=math.inf, preemptive_behaviour=False
+    )
+    best = min(matches, key=lambda each: (each.encoding == "cp1252", str(each)[:1]), default=None)
+    return (None, False) if best is None else (str(best), best.encoding == "cp1252")

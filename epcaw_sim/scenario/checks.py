@@ -1,15 +1,18 @@
 """The rules of a scenario that involve several keys, or a key and the map."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 
 from epcaw_sim.core.floor import Terrain
-from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.errors import InputError, InputWarning, did_you_mean
 from epcaw_sim.scenario.inventory.stock import MAX_ITEMS
+from epcaw_sim.scenario.memory import knowledge_bytes, radio_bytes
 from epcaw_sim.scenario.scenario import Scenario
 
 MAX_BELIEF_SIZE = 100_000_000  # robots × items × places
 MAX_AGES = 2_000_000_000  # steps, over all first records; a reset lives through each of them
 MAX_AGE = 1_000_000
+MAX_GIGABYTES = 5  # of one world's arrays
 
 
 def check_scenario(scenario: Scenario, where: str) -> None:
@@ -18,6 +21,34 @@ def check_scenario(scenario: Scenario, where: str) -> None:
     for rules in (_products, _sizes, _ages, _drifting_zones, *scripted):
         for problem in rules(scenario):
             raise InputError(f"{where}: {problem}")
+
+
+def check_memory(scenario: Scenario, where: str) -> None:
+    radio, knowledge = radio_bytes(scenario) / 1e9, knowledge_bytes(scenario) / 1e9
+    if radio + knowledge > MAX_GIGABYTES:
+        raise InputError(
+            f"{where}: one world would take {radio + knowledge:.1f} GB, over the limit of "
+            f"{MAX_GIGABYTES} GB. With 'robots.count' at {scenario.robots:,}, the radio takes "
+            f"{radio:.1f} GB for a 'radio.delay' of {scenario.settings.radio.delay}, and the "
+            f"robots' knowledge takes {knowledge:.1f} GB for {len(scenario.items):,} items "
+            "('stock.products' × 'stock.items', or the inventory's). Lower one of them."
+        )
+
+
+def warn_if_no_order_is_due(scenario: Scenario) -> None:
+    """For commands that report on orders. A short episode is no mistake elsewhere."""
+    orders, trips = scenario.settings.script.orders, scenario.settings.orders.deadline
+    earliest = min((order.deadline for order in orders), default=scenario.in_steps(trips))
+    if earliest > scenario.steps:
+        remedy = (
+            "a deadline in 'script.orders'" if orders else f"'orders.deadline' ({trips:g} trips)"
+        )
+        warnings.warn(
+            f"{scenario.name}: no order can be scored, since 'steps' is {scenario.steps:,} and no "
+            f"deadline comes before step {earliest:,}. Raise 'steps', or lower {remedy}.",
+            InputWarning,
+            stacklevel=1,
+        )
 
 
 def _products(scenario: Scenario) -> Iterator[str]:

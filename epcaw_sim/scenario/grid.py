@@ -54,7 +54,7 @@ class Grid:
 
 def split_lines(text: str, file: str) -> list[Line]:
     """The lines that are not blank."""
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip()
+    text = text.rstrip()
     if text.count("\n") >= MAX_LINES:
         raise InputError(f"{file}: a map file may have at most {MAX_LINES:,} lines.")
     texts = enumerate(text.split("\n"), 1)
@@ -67,8 +67,12 @@ def read_grid(
     *,
     width: int | None = None,
     spaced: bool = False,
+    advice: str = "",
 ) -> Grid:
-    """Read one or more rows. `width` is a header's claim; `spaced` allows spaces between cells."""
+    """Read one or more rows. `width` is a header's claim; `spaced` allows spaces between cells.
+
+    `advice` follows the complaint about a symbol that is not in the legend.
+    """
     texts = ["".join(row.text.split()) if spaced else row.text.lstrip() for row in rows]
     if width is None:
         # The commonest length, so that a wrong first row is the one that gets blamed.
@@ -83,7 +87,8 @@ def read_grid(
         if rest := text.lstrip(known):
             start = row.column_of(0) - 1
             raise row.error(
-                f"{rest[0]!r} is not a cell of this map format. Use one of: {' '.join(legend)}",
+                f"{rest[0]!r} is not a cell of this map format. "
+                f"{advice}Use one of: {' '.join(legend)}",
                 row.text.index(rest[0], start) + 1,
             )
         if len(text) != width:

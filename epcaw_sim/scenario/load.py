@@ -21,9 +21,9 @@ from epcaw_sim.files.settings import (
     validate,
 )
 from epcaw_sim.files.shipped import shipped
-from epcaw_sim.scenario.checks import check_scenario
+from epcaw_sim.scenario.checks import check_memory, check_scenario
 from epcaw_sim.scenario.generator import USUAL_HEIGHT, USUAL_WIDTH, generate
-from epcaw_sim.scenario.inventory.account import doubts
+from epcaw_sim.scenario.inventory.account import doubts, set_aside
 from epcaw_sim.scenario.inventory.reading import Reading, read_inventory
 from epcaw_sim.scenario.inventory.stored import inventory_from_rows, inventory_to_rows
 from epcaw_sim.scenario.maps import map_text, parse_map, read_map
@@ -46,7 +46,7 @@ def load_scenario(
     `overrides` maps dotted keys to values, such as `{"robots.count": 16}`.
     """
     scenario, reading = load_with_reading(source, overrides)
-    if reading and (found := doubts(scenario, reading)):
+    if reading and (found := set_aside(scenario, reading) + doubts(scenario, reading)):
         message = f"{scenario.settings.inventory.file}: {'; '.join(found)}. See `epcaw check`."
         warnings.warn(message, InputWarning, stacklevel=1)
     return scenario
@@ -64,9 +64,10 @@ def load_with_reading(
     else:
         data = {"map": {"file": str(path.absolute())}}
     settings, _ = _overridden(data, overrides)
-    floor, reading = _floor(settings.map), _reading(settings)
+    floor = _floor(settings.map)
+    reading = _reading(settings, floor)
     scenario = Scenario(path.stem, settings, floor, reading.inventory if reading else None)
-    return _finished(scenario, str(source)), reading
+    return _runnable(scenario, str(source)), reading
 
 
 def shipped_scenarios() -> dict[str, str]:
@@ -114,11 +115,11 @@ def _floor(settings: MapSettings) -> FloorPlan:
     return read_map(_find_file("map", settings.file, folder), settings.zones)
 
 
-def _reading(settings: Settings) -> Reading | None:
+def _reading(settings: Settings, floor: FloorPlan) -> Reading | None:
     if not settings.inventory.file:
         return None
     path = _find_file("inventory", settings.inventory.file, Path())
-    return read_inventory(path, settings.inventory)
+    return read_inventory(path, settings.inventory, floor.zone_names)
 
 
 def _validated(data: Table, where: str) -> Settings:
@@ -177,16 +178,23 @@ def _changed(scenario: Scenario, overrides: Overrides) -> tuple[Scenario, Readin
         floor = with_automatic_zones(floor.terrain, settings.map.zones)
     reading = None
     if "file" in own.inventory.model_fields_set or not settings.inventory.file:
-        reading = _reading(settings)
+        reading = _reading(settings, floor)
         inventory = reading.inventory if reading else None
-    elif own.inventory.model_fields_set & {"columns", "dates"}:
+    elif own.inventory.model_fields_set & {"encoding", "columns", "dates"}:
         raise InputError("overrides: to read the inventory anew, give 'inventory.file' too.")
-    return _finished(Scenario(scenario.name, settings, floor, inventory), scenario.name), reading
+    return _runnable(Scenario(scenario.name, settings, floor, inventory), scenario.name), reading
 
 
 def _has_automatic_zones(floor: FloorPlan, wanted: int | None) -> bool:
     automatic = with_automatic_zones(floor.terrain, wanted)
     return automatic.zone_names == floor.zone_names and np.array_equal(automatic.zones, floor.zones)
+
+
+def _runnable(scenario: Scenario, where: str) -> Scenario:
+    """A stored scenario is spared the limit on memory, so that any machine's log can be opened."""
+    scenario = _finished(scenario, where)
+    check_memory(scenario, where)
+    return scenario
 
 
 def _finished(scenario: Scenario, where: str) -> Scenario:

@@ -1,7 +1,7 @@
-"""The map formats of Moving AI, the League of Robot Runners and RWARE."""
+"""The map formats of Moving AI, the League of Robot Runners, RWARE and POGEMA."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.scenario.cells import Cells, beside
@@ -15,6 +15,8 @@ _OCTILE = {
     "E": Terrain.DOCK,
 }
 _RWARE = {".": Terrain.FLOOR, "x": Terrain.RACK, "g": Terrain.DOCK}
+_POGEMA = {".": Terrain.FLOOR, "#": Terrain.WALL}
+_MIXING = "Walls go with marked racks or docks only in a map that starts with `epcaw-map 1`. "
 _SIZE = re.compile(r"(height|width)\s+([0-9]{1,9})")
 
 
@@ -23,9 +25,12 @@ def is_octile(lines: Sequence[Line]) -> bool:
 
 
 def is_rware(lines: Sequence[Line]) -> bool:
-    """True also of a first row with a few typing errors, so that they get pointed out."""
-    symbols = "".join(lines[0].text.lower().split())
-    return 2 * sum(map(symbols.count, _RWARE)) > len(symbols)
+    return _starts_with_row(lines, _RWARE)
+
+
+def is_pogema(lines: Sequence[Line]) -> bool:
+    text = "".join(line.text for line in lines).lower()
+    return _starts_with_row(lines, _POGEMA) and text.count("#") > sum(map(text.count, "xg"))
 
 
 def read_octile(lines: Sequence[Line]) -> Cells:
@@ -38,14 +43,30 @@ def read_octile(lines: Sequence[Line]) -> Cells:
         stands = grid.marked("S")
         grid.refuse(stands & (terrain == Terrain.WALL), "no dock can reach this rack's `S` cell.")
         terrain[(grid.terrain == Terrain.WALL) & beside(stands)] = Terrain.RACK
-    if not (terrain == Terrain.RACK).any():
-        terrain[choose_racks(terrain)] = Terrain.RACK
-    return _furnished(grid, terrain, "It needs a blocked cell beside the floor.")
+    return _with_racks(grid, terrain)
+
+
+def read_pogema(lines: Sequence[Line]) -> Cells:
+    grid = read_grid(lines, _POGEMA, spaced=True, advice=_MIXING)
+    return _with_racks(grid, connected_terrain(grid))
 
 
 def read_rware(lines: Sequence[Line]) -> Cells:
-    grid = read_grid(lines, _RWARE, spaced=True)
+    walled = any("#" in line.text for line in lines)
+    grid = read_grid(lines, _RWARE, spaced=True, advice=_MIXING if walled else "")
     return _furnished(grid, connected_terrain(grid), "Mark one with `x`.")
+
+
+def _starts_with_row(lines: Sequence[Line], legend: Iterable[str]) -> bool:
+    """True also of a first row with a few typing errors, so that they get pointed out."""
+    symbols = "".join(lines[0].text.lower().split())
+    return 2 * sum(map(symbols.count, legend)) > len(symbols)
+
+
+def _with_racks(grid: Grid, terrain: Cells) -> Cells:
+    if not (terrain == Terrain.RACK).any():
+        terrain[choose_racks(terrain)] = Terrain.RACK
+    return _furnished(grid, terrain, "It needs a blocked cell beside the floor.")
 
 
 def _furnished(grid: Grid, terrain: Cells, rack_advice: str) -> Cells:

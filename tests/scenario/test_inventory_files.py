@@ -181,7 +181,7 @@ def test_an_item_whose_date_is_no_date_is_kept_and_listed(read):
         ("sku,bin,qty\nx,A,0", {}, "Line 2: its quantity is 0"),
         ("7,1,408\n8,6,3", {}, "no product column. Line 1 has: 1 '7', 2 '1', 3 '408'"),
         ("sku,qty\nx,1", {}, "no location column"),
-        ("sku,bin,qty,Qty\nx,A,1,2", {}, "columns 3 and 4 could both be the quantity"),
+        ("sku,bin,qty,Qty\nx,A,1,0", {}, "columns 3 and 4 could both be the quantity"),
         (CLEAN, {"columns": {"quantity": "Quantty"}}, "Did you mean 'Quantity'?"),
         (CLEAN, {"columns": {"counted": 5}}, "is 5, but the file has 4 columns"),
         ('sku,bin\n"x,A\ny,B\n"z",C', {}, "line 2: a cell opens with a quote"),

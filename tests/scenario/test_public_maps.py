@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,9 +139,31 @@ def test_the_outer_wall_holds_racks_only_if_nothing_else_can():
     assert len(cells(parse_map(octile("@@@@ @..@ @..@ @@@@"), "m"), Terrain.RACK)) == 8
 
 
+def test_a_pogema_map_is_the_moving_ai_map_with_the_same_cells_blocked():
+    path = Path(__file__).parent / "exports" / "dots-and-hashes.map"
+    for rows in (path.read_text(), "#####\n#...#\n#.#.#\n#...#\n#####"):
+        expected = map_text(parse_map(octile(rows.replace("#", "@")), "m"))
+        assert map_text(parse_map(rows, "m")) == expected
+        assert map_text(parse_map(" ".join(rows), "m")) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_the_shortest_map_is_read_in_either_order_of_bytes(tmp_path, encoding):
+    (tmp_path / "m").write_bytes("g.x".encode(encoding))
+    assert cells(read_map(tmp_path / "m"), Terrain.RACK) == {(2, 0)}
+
+
+def test_a_pogema_map_runs(command):
+    path = Path(__file__).parent / "exports" / "dots-and-hashes.map"
+    done = command("run", path, "--team", "solo", "--set", "steps=100", "--json")
+    assert json.loads(done.out)["deliveries"] > 0
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("####\n#DR#", "line 2, column 2: 'D'.*starts with `epcaw-map 1`"),
+        ("g.x\n.#x", "line 2, column 2: '#'.*starts with `epcaw-map 1`"),
         (octile("..@ .. ..."), "m, line 6, column 3: this row has 2 cells"),
         (octile("..@ .#."), "m, line 6, column 2: '#'"),
         (octile("E.S@S@"), "m, line 5, column 5: no dock can reach"),

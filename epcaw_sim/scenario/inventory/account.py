@@ -18,11 +18,15 @@ def account_of(scenario: Scenario, reading: Reading) -> dict[str, Any]:
         "separator": SEPARATORS[reading.separator],
         "header_line": columns.header.line if columns.header else None,
         "columns": {
-            role: {"number": columns.found[role] + 1, "heading": columns.heading(role)}
+            role: {
+                "number": columns.found[role] + 1,
+                "heading": columns.heading(columns.found[role]),
+            }
             if role in columns.found
             else None
             for role, _ in settings.columns
         },
+        "variants": [columns.heading(column) for column in columns.variants],
         "rows": len(items) + len(reading.left_out),
         "dates": reading.order,
         "today": today.isoformat() if today and days else None,
@@ -40,7 +44,22 @@ def account_of(scenario: Scenario, reading: Reading) -> dict[str, Any]:
 
 
 def doubts(scenario: Scenario, reading: Reading) -> list[str]:
-    """What its owner should hear of, even if they never ask."""
+    """Signs that the file was misread, which the account alone doesn't make plain."""
+    items, found = len(reading.inventory.items), list(reading.doubts)
+    if len(reading.left_out) > items:
+        ((reason, _),) = Counter(remark.reason for remark in reading.left_out).most_common(1)
+        found.append(f"most rows were left out (the commonest reason: {reason})")
+    zones = {placing.zone for placing in scenario.placings}
+    if len(zones) == 1 < min(items, len(scenario.floor.zone_names)):
+        found.append(
+            f"all {items:,} items are in one zone, {scenario.places[zones.pop()]} "
+            "(see 'inventory.columns.location' and 'inventory.depth')"
+        )
+    return found
+
+
+def set_aside(scenario: Scenario, reading: Reading) -> list[str]:
+    """The account in brief, for an owner who doesn't ask for it."""
     items, left_out = len(reading.inventory.items), len(reading.left_out)
     unnamed = sum(not placing.by_name for placing in scenario.placings)
     found = []

@@ -41,6 +41,10 @@ def read_dates(
     return {text: each[order] for text, each in readings.items() if order in each}, order
 
 
+def is_date(text: str) -> bool:
+    return bool(_readings(text, None))
+
+
 def _is_plain(readings: Readings) -> bool:
     return len(readings) == len(_ORDERS) and len(set(readings.values())) == 1
 

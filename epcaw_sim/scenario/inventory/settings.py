@@ -1,9 +1,12 @@
 """The `inventory` section of a scenario."""
 
+import codecs
+import io
+import re
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from epcaw_sim.files.section import Section
 
@@ -11,6 +14,9 @@ MAX_COLUMNS = 1_000
 
 Column = Annotated[int, Field(ge=1, le=MAX_COLUMNS)] | str | None
 DateOrder = Literal["day-first", "month-first", "year-first"]
+
+# Python counts these as text encodings, but they undo escapes or differ from machine to machine.
+_NOT_FOR_FILES = re.compile(r".*escape|idna|punycode|undefined|charmap|mbcs|oem")
 
 
 class ColumnSettings(Section):
@@ -23,6 +29,9 @@ class ColumnSettings(Section):
 class InventorySettings(Section):
     file: str = Field(
         "", description="A CSV or TSV file. It replaces `stock.products` and `stock.items`."
+    )
+    encoding: str | None = Field(
+        None, description='A codec, such as `"cp1251"`. Unset: UTF-8, UTF-16 or Windows-1252.'
     )
     columns: ColumnSettings = ColumnSettings()
     dates: DateOrder | None = Field(
@@ -41,3 +50,18 @@ class InventorySettings(Section):
         le=20,
         description="Leading parts of a path that give its zone. Unset: the fewest that differ.",
     )
+
+    @field_validator("encoding")
+    @classmethod
+    def _decodes_text(cls, name: str | None) -> str | None:
+        if name is not None and not _is_text_codec(name):
+            raise ValueError('should name an encoding of text, such as "cp1251" or "shift_jis"')
+        return name
+
+
+def _is_text_codec(name: str) -> bool:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)  # refuses codecs such as base64
+        return not _NOT_FOR_FILES.fullmatch(codecs.lookup(name).name)
+    except (LookupError, ValueError):
+        return False

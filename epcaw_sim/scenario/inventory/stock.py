@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -59,14 +59,10 @@ class Inventory:
 
     def placings(self, zones: Sequence[str], depth: int | None) -> list[Placing]:
         """Each item's zone: the one that its location names, or else the one dealt to its area."""
-        # Names such as `A+` and `A-` have one key, so a name as it is spelt counts first.
-        named = {
-            spell(name): zone for spell in (_key, str.casefold) for zone, name in enumerate(zones)
-        }
+        zone_of = zone_finder(zones)
         placed, paths = {}, {}
         for location in dict.fromkeys(item.location for item in self.items):
-            starts = [*accumulate(words_of(location), "{} {}".format), location.casefold()]
-            zone = next((named[start] for start in reversed(starts) if start in named), None)
+            zone = zone_of(location)
             if zone is None:
                 paths[location] = _leads(location)
             else:
@@ -82,6 +78,18 @@ class Inventory:
         }
         placed |= {location: dealt[_key(area)] for location, area in area_of.items()}
         return [placed[item.location] for item in self.items]
+
+
+def zone_finder(zones: Sequence[str]) -> Callable[[str], int | None]:
+    """A function that gives the zone with whose name a location starts, if there is one."""
+    # Names such as `A+` and `A-` have one key, so a name as it is spelt counts first.
+    named = {spell(name): zone for spell in (_key, str.casefold) for zone, name in enumerate(zones)}
+
+    def zone_of(location: str) -> int | None:
+        starts = [*accumulate(words_of(location[:MAX_NAME]), "{} {}".format), location.casefold()]
+        return next((named[start] for start in reversed(starts) if start in named), None)
+
+    return zone_of
 
 
 def _leads(location: str) -> list[str]:

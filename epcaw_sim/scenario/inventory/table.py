@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from epcaw_sim.errors import InputError
-from epcaw_sim.files.reading import MEGABYTE, read_text
+from epcaw_sim.files.reading import MEGABYTE
 from epcaw_sim.scenario.inventory.settings import MAX_COLUMNS
 
 MAX_BYTES = 16 * MEGABYTE
@@ -27,9 +27,8 @@ class Row(NamedTuple):
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
-def read_table(path: Path) -> tuple[str, list[Row]]:
+def split_table(text: str, path: Path) -> tuple[str, list[Row]]:
     """The separator, and the rows that are not empty."""
-    text = read_text(path, MAX_BYTES)
     if text.rstrip().count("\n") >= MAX_LINES:
         raise InputError(f"{path}: the file is over the limit of {MAX_LINES:,} lines.")
     lines = [f"{line}\n" for line in text.rstrip().split("\n")]
@@ -44,6 +43,7 @@ def read_table(path: Path) -> tuple[str, list[Row]]:
 
 def _regularity(lines: Sequence[str], separator: str) -> int:
     """How many of the first lines this separator splits into the same number of cells."""
+    # csv.Sniffer gives up on a short list under a title, and is misled by quotes within names.
     widths: Counter[int] = Counter()
     for line in islice((line for line in lines if line.strip()), _SAMPLE):
         with suppress(csv.Error):
