@@ -46,6 +46,8 @@ def _how_read(account: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for role, column in account["columns"].items():
         named = f", {column['heading']}" if column and column["heading"] else ""
         yield role, f"column {column['number']}{named}" if column else without[role]
+    if account["variants"]:
+        yield "variants", f"told apart by {_some(account['variants'])}"
     yield "rows", f"{account['rows'] - left_out:,} became items, {left_out:,} left out"
     ages = "{:,} to {:,} steps".format(*account["ages"])
     if account["today"] is None:

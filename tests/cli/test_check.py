@@ -77,6 +77,53 @@ def test_a_refused_check_leaves_the_file_that_was_there(command, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+def test_check_never_saves_over_an_input_or_a_file_of_another_kind(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert command("check", "tiny", "--save", "w.map").code == 0
+    (tmp_path / "site.toml").write_text('map.file = "w.map"')
+    (tmp_path / "public.map").write_text("g..\n.x.")
+    (tmp_path / "notes.png").write_text("mine")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for source, saved, why in [
+        ("w.map", "w.map", "reads this file"),
+        ("site.toml", tmp_path / "w.map", "reads this file"),
+        ("tiny", "public.map", "is not a map"),
+        ("tiny", "notes.png", "is not a PNG"),
+    ]:
+        done = command("check", source, "--save", saved)
+        assert (done.code, done.out, why in done.err) == (2, "", True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert command("check", "logistics", "--save", "w.map").code == 0
+    assert (tmp_path / "w.map").read_bytes() != before[tmp_path / "w.map"]
+
+
+@pytest.mark.parametrize("name", ["old.map", "old.png"])
+def test_a_full_disk_gets_one_line_and_leaves_the_older_file_whole(command, tmp_path, name):
+    resource, path = pytest.importorskip("resource"), tmp_path / name
+    assert command("check", "tiny", "--save", path).code == 0
+    before = path.read_bytes()
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "epcaw_sim", "check", "logistics", "--save", path],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        text=True,
+    )
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, line.startswith(f"epcaw: {path}: can't be written")) == (1, True)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [before]
+
+
+def test_check_warns_of_what_its_account_does_not_make_plain(command, tmp_path):
+    (tmp_path / "stock.csv").write_text("sku,bin,qty\nx,A,1\ny,A,1\n" + "z,,1\n" * 3)
+    stock = f"inventory.file={tmp_path / 'stock.csv'}"
+    done = command("check", "logistics", "--set", stock, "--set", "steps=5", "--json")
+    most, zone, deadline = done.err.splitlines()
+    assert (done.code, json.loads(done.out)["items"]) == (0, 2)
+    assert "most rows were left out" in most and "no location" in most
+    assert "in one zone" in zone
+    assert "'steps'" in deadline and "'orders.deadline'" in deadline
+
+
 def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
     (tmp_path / "stock.csv").write_text("sku,bin\nx,Küche", encoding="utf-8")
     words = ["-m", "epcaw_sim", "check", "tiny", "--set", f"inventory.file={tmp_path}/stock.csv"]
