@@ -46,7 +46,7 @@ class Controls:
 
     def handle(self, event: pygame.event.Event, scale: float = 1.0) -> None:
         """`scale` turns the window's pixels into the picture's."""
-        if event.type == pygame.QUIT:
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.quit = True
         elif event.type == pygame.KEYDOWN:
             self._press(event)

@@ -67,7 +67,7 @@ class Renderer:
 
     def _show(self, viewer: Viewer, step: int) -> None:
         """Pausing holds up the caller. Closing the window lets it go on unseen."""
-        if self._window is None:
+        if self._window is None or not self._window.is_open:
             require_display('Use render_mode="rgb_array" or "ansi".')
             self._window = Window()
         controls = self._controls = self._controls or Controls(viewer)

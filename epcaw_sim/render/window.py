@@ -1,4 +1,4 @@
-"""The window, and its loop."""
+"""A window, and its loop. Several may be open at once."""
 
 import os
 import sys
@@ -16,6 +16,9 @@ _FPS = 60
 _LONGEST_TICK = 0.1  # seconds: a stall must not skip steps
 _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
 
+# pygame has one queue for all windows, so each one's events wait here until it is next refreshed.
+_waiting: dict[pygame.Window, list[pygame.event.Event]] = {}
+
 
 def has_display() -> bool:
     """SDL falls back on drivers that show nothing. One that was asked for by name counts."""
@@ -23,7 +26,7 @@ def has_display() -> bool:
     if sys.platform == "linux" and not named:
         return False  # looking anyway would make Wayland's library print an error
     try:
-        pygame.display.init()
+        _start_display()
     except pygame.error:
         return False
     driver = pygame.display.get_driver()
@@ -35,16 +38,36 @@ def require_display(otherwise: str) -> None:
         raise InputError(f"There is no display to open a window on. {otherwise}")
 
 
+def _start_display() -> None:
+    if not pygame.display.get_init():
+        _destroy_all()  # someone else has quit it, which leaves pygame's windows dangling
+        pygame.display.init()
+
+
+def _destroy_all() -> None:
+    while _waiting:
+        _waiting.popitem()[0].destroy()
+
+
 class Window:
     def __init__(self) -> None:
-        pygame.display.init()
+        _start_display()
         desktop = pygame.display.get_desktop_sizes()[0]
         size = [min(wanted, room * 19 // 20) for wanted, room in zip(SIZE, desktop, strict=True)]
-        pygame.display.set_icon(icon("belief", 64, BELIEF))
-        pygame.display.set_caption("epcaw-sim")
-        pygame.display.set_mode(size, pygame.RESIZABLE)
+        self._window = pygame.Window("epcaw-sim", size, resizable=True, hidden=True)
+        self._window.set_icon(icon("belief", 64, BELIEF))
+        self._window.get_surface()  # SDL may make the window anew for this, so it is hidden so far
+        self._window.show()
+        if not _waiting:
+            pygame.register_quit(_destroy_all)
+        _waiting[self._window] = []
         pygame.key.set_repeat(300, 70)
         self._clock, self._scale = pygame.time.Clock(), 1.0
+
+    @property
+    def is_open(self) -> bool:
+        """Other libraries' environments quit pygame when they are closed, and so close this."""
+        return pygame.display.get_init() and self._window in _waiting
 
     def run(self, controls: Controls, each_frame: Callable[[], object] = lambda: None) -> None:
         """Until the user quits, or `each_frame` returns something true."""
@@ -54,8 +77,7 @@ class Window:
 
     def refresh(self, controls: Controls, fps: int) -> float:
         """Draw, answer every event, and wait out the frame. Returns the seconds since the last."""
-        screen = pygame.display.get_surface()
-        assert screen is not None
+        screen = self._window.get_surface()
         size = screen.get_size()
         self._scale = max(
             1.0, *(need / max(1, got) for need, got in zip(SMALLEST, size, strict=True))
@@ -66,10 +88,22 @@ class Window:
             picture = pygame.Surface([round(side * self._scale) for side in size])
             controls.draw(picture)
             screen.blit(pygame.transform.smoothscale(picture, size))
-        pygame.display.flip()
-        for event in pygame.event.get():
+        self._window.flip()
+        for event in self._take_events():
             controls.handle(event, self._scale)
         return self._clock.tick(fps) / 1000
 
     def close(self) -> None:
-        pygame.display.quit()
+        if self._window in _waiting:
+            del _waiting[self._window]
+            self._window.destroy()
+            if not _waiting and pygame.display.get_surface() is None:  # nor one of the caller's
+                pygame.display.quit()
+
+    def _take_events(self) -> list[pygame.event.Event]:
+        for event in pygame.event.get():
+            for window, events in _waiting.items():
+                if event.type == pygame.QUIT or getattr(event, "window", None) is window:
+                    events.append(event)
+        taken, _waiting[self._window] = _waiting[self._window], []
+        return taken
