@@ -40,14 +40,18 @@ def score(probabilities: ArrayLike, outcomes: ArrayLike, bins: int = 10) -> Scor
     """Score probabilities against outcomes of the same shape, each 0 or 1.
 
     The split of the Brier score is the CORP one of Dimitriadis, Gneiting and Jordan (PNAS, 2021).
-    It uses no bins: `bins` equal intervals serve only `ece` and the reliability table.
+    It uses no bins: `bins` equal intervals serve only `ece` and the reliability table. A value on
+    an edge is in the bin that starts there, and float32 values meet edges rounded to float32.
     """
     stated, happened = _checked(probabilities, outcomes)
     if isinstance(bins, bool) or not isinstance(bins, int | np.integer) or bins < 1:
         raise ValueError(f"bins must be a whole number of at least 1, not {bins!r}.")
     if bins > _MAX_BINS:
         raise ValueError(f"bins must be at most {_MAX_BINS:,}, not {bins:,}.")
-    index = np.minimum((stated * bins).astype(np.intp), bins - 1)
+    # A float32 0.29 is under the float64 0.29, but on the edge in its own precision.
+    precision = np.float32 if np.asarray(probabilities).dtype == np.float32 else np.float64
+    lows = (np.arange(bins) / bins).astype(precision)
+    index = np.searchsorted(lows, stated, side="right") - 1
     count = np.bincount(index, minlength=bins)
     confidence_sum = np.bincount(index, stated, bins)
     correct_sum = np.bincount(index, happened, bins)
@@ -59,7 +63,7 @@ def score(probabilities: ArrayLike, outcomes: ArrayLike, bins: int = 10) -> Scor
     return Score(
         brier=brier,
         log_loss=abs(float(np.log(np.maximum(given_to_outcome, _LEAST_PROBABILITY)).mean())),
-        ece=_ece(count, confidence_sum, correct_sum),
+        ece=ece_of_bins(count, confidence_sum, correct_sum),
         # Neither can be negative, except by rounding.
         miscalibration=max(0.0, brier - recalibrated),
         discrimination=max(0.0, uncertainty - recalibrated),
@@ -68,7 +72,7 @@ def score(probabilities: ArrayLike, outcomes: ArrayLike, bins: int = 10) -> Scor
     )
 
 
-def _ece(count: ArrayLike, confidence_sum: ArrayLike, correct_sum: ArrayLike) -> float:
+def ece_of_bins(count: ArrayLike, confidence_sum: ArrayLike, correct_sum: ArrayLike) -> float:
     """Expected calibration error from each bin's totals; 0 if every bin is empty."""
     total = np.sum(np.asarray(count))
     return float(np.abs(np.subtract(confidence_sum, correct_sum)).sum() / total) if total else 0.0

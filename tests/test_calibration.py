@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from epcaw_sim.calibration import _ece, score
+from epcaw_sim.calibration import ece_of_bins, score
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ def test_scores_agree_with_scikit_learn_with_and_without_ties(optional_module, l
 
 def test_ece_weights_each_bin_by_its_count():
     assert score([0.9, 0.9, 0.9, 0.2], [1, 1, 0, 0]).ece == pytest.approx(0.75 * 0.7 / 3 + 0.05)
-    assert _ece([3, 0, 1], [2.7, 0, 0.2], [2, 0, 0]) == pytest.approx(0.225)
-    assert _ece([0, 0], [0, 0], [0, 0]) == 0
+    assert ece_of_bins([3, 0, 1], [2.7, 0, 0.2], [2, 0, 0]) == pytest.approx(0.225)
+    assert ece_of_bins([0, 0], [0, 0], [0, 0]) == 0
 
 
 def test_0_and_1_fall_in_the_end_bins_and_empty_bins_are_kept():
@@ -54,6 +54,21 @@ def test_0_and_1_fall_in_the_end_bins_and_empty_bins_are_kept():
     assert (result.bins[1].low, result.bins[1].high) == (0.25, 0.5)
     assert math.isnan(result.bins[1].frequency)
     assert math.isfinite(result.log_loss)
+
+
+def test_a_value_on_an_edge_is_in_the_bin_that_starts_there():
+    assert score([0.28, 0.29], [1, 0], bins=100).ece == pytest.approx((0.72 + 0.29) / 2)
+
+
+@pytest.mark.parametrize("precision", [np.float64, np.float32])
+def test_every_bin_holds_its_low_and_all_that_is_under_its_high(precision):
+    for bins in [*range(1, 130), 1000, 10_007]:
+        lows = np.array([edge / bins for edge in range(bins)], precision)
+        lasts = np.nextafter(np.array([*lows[1:], 1], precision), precision(0))
+        for stated in (lows, lasts):
+            table = score(stated, np.ones(bins), bins).bins
+            assert [one.count for one in table] == [1] * bins
+            assert all(one.low <= x < one.high for one, x in zip(table, stated, strict=True))
 
 
 def test_equal_statements_cannot_discriminate_whatever_their_order():

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from epcaw_sim.calibration import _ece
+from epcaw_sim.calibration import ece_of_bins
 from epcaw_sim.core.arrays import NONE, Record
 from epcaw_sim.core.facts import Shortfall
 from epcaw_sim.core.verdicts import Cause, Explanation, Verdict
@@ -32,7 +32,7 @@ def belief_figures(totals: Record) -> dict[str, float]:
     return {
         "brier": float(totals.brier / steps),
         "gap": float(totals.gap / steps),
-        "ece": float(_ece(totals.guesses, totals.confidence, totals.correct)) if scored else 0.0,
+        "ece": ece_of_bins(totals.guesses, totals.confidence, totals.correct) if scored else 0.0,
         "wrong_records": float(totals.wrong_records / steps),
         "posterior_brier": float(totals.posterior_brier / steps),
         "miscalibration": float(totals.gap / steps * _miscalibrated_share(totals)),
