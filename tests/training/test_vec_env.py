@@ -85,6 +85,30 @@ def test_an_input_that_the_observation_lacks_is_named(inputs, message):
         epcaw_sim.sb3_env("tiny", 1, inputs=inputs)
 
 
+@pytest.mark.parametrize("inputs", [5, [1], ["position", None]])
+def test_inputs_that_are_not_names_are_refused(inputs):
+    with pytest.raises(epcaw_sim.InputError, match="list"):
+        epcaw_sim.sb3_env("tiny", 1, inputs=inputs)
+
+
+@pytest.mark.parametrize("seed", [-1, 1.0, "1", [0.5]])
+def test_a_bad_seed_is_refused(seed):
+    with pytest.raises(epcaw_sim.InputError, match="seed"):
+        epcaw_sim.sb3_env("tiny", 1).seed(seed)
+
+
+@pytest.mark.parametrize(
+    "actions", [None, [0], [0, [0, 0]], [0.0, 0.0], ["0", "0"], [0, None], [0, -1], [0, 2**70]]
+)
+def test_bad_actions_are_refused_and_take_no_step(actions):
+    env, twin = (epcaw_sim.sb3_env("tiny", 1) for _ in range(2))
+    for each in (env, twin):
+        each.seed(0), each.reset()
+    with pytest.raises(epcaw_sim.InputError, match=r"[Aa]ction"):
+        env.step(actions)
+    assert np.array_equal(env.step([1, 2])[0], twin.step([1, 2])[0])
+
+
 def test_plain_ppo_runs_on_it_normalised_and_repeats_on_a_seed():
     from stable_baselines3 import PPO
     from stable_baselines3.common.vec_env import VecNormalize

@@ -1,6 +1,6 @@
 """The vector environment as Stable-Baselines3 wants it: each robot is one environment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,10 @@ class RobotVecEnv(VecEnv):
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         """Start the sequence from which each episode's world seeds are drawn."""
-        self._chance = np.random.default_rng(seed)
+        try:
+            self._chance = np.random.default_rng(seed)
+        except (TypeError, ValueError):
+            raise InputError(f"A seed must be a whole number from 0 up, not {seed!r}.") from None
         return [seed] * self.num_envs
 
     def reset(self) -> Array:
@@ -48,9 +51,12 @@ class RobotVecEnv(VecEnv):
         return self._take(self._worlds.reset(seed=seeds.tolist())[0])
 
     def step_async(self, actions: Array) -> None:
-        if np.size(actions) != self.num_envs:
-            raise InputError(f"Give {self.num_envs} actions, one for each robot of each world.")
-        self._actions = np.reshape(actions, (self._worlds.num_envs, -1))
+        try:
+            self._actions = np.reshape(actions, (self._worlds.num_envs, self._worlds.num_robots))
+        except (TypeError, ValueError):
+            raise InputError(
+                f"Give {self.num_envs} actions, one for each robot of each world."
+            ) from None
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
         """As Stable-Baselines3 expects, an episode's last step gives the next one's start."""
@@ -106,7 +112,8 @@ class RobotVecEnv(VecEnv):
 def _chosen(sizes: dict[str, int], names: Sequence[str] | None) -> dict[str, int]:
     if names is None:
         return sizes
-    if isinstance(names, str) or not names:
+    names = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else []
+    if not names or not all(isinstance(name, str) for name in names):
         raise InputError(f"The inputs should be a list of some of: {', '.join(sizes)}.")
     for name in names:
         if name not in sizes:
