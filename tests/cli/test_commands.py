@@ -1,13 +1,9 @@
 import json
-import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-import epcaw_sim
 from epcaw_sim.cli.main import main
 from tests.support import finish, started
 
@@ -74,22 +70,3 @@ def test_help_loads_neither_numba_nor_pygame():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imported
     assert "numba" not in imported and "pygame" not in imported
-
-
-def test_a_compile_says_so_is_cached_and_notices_an_edit_to_a_function_it_calls(tmp_path):
-    package = tmp_path / "epcaw_sim"
-    shutil.copytree(Path(epcaw_sim.__file__).parent, package)
-    marks = "from epcaw_sim.jit.decorators import inner, kernel\n"
-    (package / "top.py").write_text(
-        f"{marks}from epcaw_sim.low import low\n@kernel('a toy')\ndef top():\n    return low()\n"
-    )
-
-    def run(returned=None):
-        if returned:
-            (package / "low.py").write_text(f"{marks}@inner\ndef low():\n    return {returned}\n")
-        command = [sys.executable, "-B", "-c", "from epcaw_sim.top import top; print(top())"]
-        variables = os.environ | {"EPCAW_CACHE": str(tmp_path / "cache")}
-        done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
-        return done.stdout.strip(), "Compiling a toy" in done.stderr
-
-    assert [run(1), run(), run(2)] == [("1", True), ("1", False), ("2", True)]

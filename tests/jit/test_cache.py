@@ -1,0 +1,154 @@
+"""The cache of compiled code, on toy kernels in a copy of the package."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import epcaw_sim
+
+SOURCE = Path(epcaw_sim.__file__).parent
+DAY = 24 * 3600
+MARKS = "from epcaw_sim.jit.decorators import inner, kernel\n"
+# For each toy: how it imports, what it returns, and the file in which that value is.
+TOYS = {
+    "plain": ("from epcaw_sim.toys.a import low", "low()", "a.py"),
+    "relative": ("from .b import low", "low()", "b.py"),
+    "upward": ("from ..toys import c", "c.low()", "c.py"),
+    "member": ("from epcaw_sim.toys import d", "d.low()", "d.py"),
+    "dotted": ("import epcaw_sim.toys.e", "epcaw_sim.toys.e.low()", "e.py"),
+    "late": ("def f():\n    from .f import low\n    return low\nlow = f()", "low()", "f.py"),
+    "indirect": ("from epcaw_sim.toys.relay import low", "low()", "g.py"),
+    "package": ("from epcaw_sim.toys.h import low", "low()", "h/__init__.py"),
+    "parent": ("import epcaw_sim.toys.i.empty", "epcaw_sim.toys.i.low()", "i/__init__.py"),
+}
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))"
+
+
+class Toys:
+    def __init__(self, root):
+        self.root, self.cache, self.folder = root, root / "cache", root / "epcaw_sim/toys"
+        shutil.copytree(SOURCE, root / "epcaw_sim", ignore=shutil.ignore_patterns("__pycache__"))
+        (root / "epcaw_sim/__init__.py").write_text("")  # which saves importing Gymnasium
+        self.write("__init__.py", "")
+        self.write("i/empty.py", "")
+        self.write("relay.py", "from .g import low\n")
+        for name, (imports, value, _) in TOYS.items():
+            top = f"@kernel('{name}')\ndef top(x):\n    return x * {value}\n"
+            self.write(f"{name}.py", f"{MARKS}{imports}\n{top}")
+        self.set_values(1)
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_text(text)
+
+    def set_values(self, value):
+        for _, _, file in TOYS.values():
+            self.write(file, f"{MARKS}@inner\ndef low():\n    return {value}\n")
+
+    def run(self, names=("plain",), first="", given=1, **variables):
+        """In a new process: each toy's result, those that were compiled, and any other lines."""
+        code = (
+            f"{first}\nimport importlib\n"
+            f"print([importlib.import_module('epcaw_sim.toys.' + n).top({given}) "
+            f"for n in {list(names)}])"
+        )
+        variables = os.environ | {"EPCAW_CACHE": str(self.cache)} | variables
+        words = [sys.executable, "-B", "-c", code]
+        done = subprocess.run(words, cwd=self.root, env=variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        others = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+        return json.loads(done.stdout), re.findall(r"Compiling (\w+);", done.stderr), others
+
+
+@pytest.fixture
+def toys(tmp_path):
+    return Toys(tmp_path)
+
+
+def test_code_is_reused_until_a_file_that_it_imports_in_any_way_is_edited(toys):
+    assert toys.run(TOYS) == ([1] * len(TOYS), list(TOYS), [])
+    toys.write("unrelated.py", "x = 1\n")
+    assert toys.run(TOYS) == ([1] * len(TOYS), [], [])
+    toys.set_values(2)
+    assert toys.run(TOYS) == ([2] * len(TOYS), list(TOYS), [])
+
+
+def test_each_numba_and_processor_has_its_own_code_and_switching_back_compiles_nothing(toys):
+    others = [
+        {"first": "import numba; numba.__version__ += '.1'"},
+        {"NUMBA_CPU_NAME": "generic"},
+        {"NUMBA_BOUNDSCHECK": "0"},
+    ]
+    for setting in ({}, *others):
+        assert toys.run(**setting) == ([1], ["plain"], [])
+    assert len(list(toys.cache.iterdir())) == 4
+    for setting in ({}, others[0]):
+        assert toys.run(**setting) == ([1], [], [])
+
+
+def test_code_unused_for_a_month_is_removed_and_nothing_else_is(toys):
+    def age(folder, days):
+        os.utime(folder, (time.time() - days * DAY,) * 2)
+
+    toys.run()
+    (used,) = toys.cache.iterdir()
+    age(used, 31)
+    toys.run()
+    old = ["0123456789abcdef/a.nbi", "0123456789abcdef/a.1.nbc", "aaaaaaaaaaaaaaaa/a.nbi"]
+    old += ["0123456789abcdef/a.2.nbc.tmp.0123456789abcdef"]  # as a killed compile leaves
+    kept = ["aaaaaaaaaaaaaaaa/notes.txt", "replies/a.json", "mine/a.nbi", "bbbbbbbbbbbbbbbb"]
+    kept += [recent := "cccccccccccccccc/a.nbi"]
+    for name in old + kept:
+        (toys.cache / name).parent.mkdir(exist_ok=True)
+        (toys.cache / name).write_text("x")
+    for path in set(toys.cache.iterdir()) - {used}:
+        age(path, 29 if recent.startswith(path.name) else 31)
+    assert toys.run(["relative", "plain"]) == ([1, 1], ["relative"], [])
+    assert [name for name in old + kept if (toys.cache / name).exists()] == kept
+    assert not (toys.cache / "0123456789abcdef").exists()
+
+
+def test_a_full_disk_gives_one_line_and_the_run_goes_on(toys):
+    names = ["plain", "relative"]
+    results, _, lines = toys.run(names, FULL_DISK.format(100))
+    assert results == [1, 1] and len(lines) == 1 and str(toys.cache) in lines[0]
+    assert toys.run(names) == ([1, 1], names, [])
+
+
+def test_damaged_code_is_compiled_again_and_then_kept(toys):
+    def middle(data):
+        at = data.index(b"\x7fELF") if b"\x7fELF" in data else len(data) // 4
+        return data[: at + 64] + bytes(256) + data[at + 320 :]
+
+    damages = {
+        "plain": ("nbi", lambda data: b""),
+        "relative": ("nbi", lambda data: data[: len(data) // 2]),
+        "upward": ("nbi", lambda data: data.replace(b"numba", b"n\xffmba")),
+        "member": ("nbc", lambda data: data[: len(data) // 2]),
+        "dotted": ("nbc", lambda data: bytes(len(data))),
+        "late": ("nbc", lambda data: data.replace(b"numba.core", b"numba.gone")),
+        "indirect": ("nbc", middle),
+    }
+    toys.run(damages)
+    for name, (ending, damage) in damages.items():
+        (file,) = toys.cache.glob(f"*/{name}.*.{ending}")
+        file.write_bytes(damage(file.read_bytes()))
+    assert toys.run(damages) == ([1] * len(damages), list(damages), [])
+    assert toys.run(damages) == ([1] * len(damages), [], [])
+
+
+def test_damage_and_a_full_disk_together_neither_end_a_run_nor_mislead_the_next(toys):
+    toys.run()
+    (index,) = toys.cache.glob("*/*.nbi")
+    index.write_bytes(b"")
+    for room in (0, 3000):  # for nothing, and then for an index but not for the code that it names
+        results, _, lines = toys.run(first=FULL_DISK.format(room), given=0.5)
+        assert results == [0.5] and len(lines) <= 1
+    assert toys.run(given=0.5) == ([0.5], ["plain"], [])
