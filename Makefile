@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or newer. Each target installs what it needs into .venv.
+# Needs only Python 3.11 to 3.14. Each target installs what it needs into .venv.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -16,7 +16,7 @@ samples: .venv/installed
 	$(BIN)/python docs/make_samples.py
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("epcaw-sim needs Python 3.11 or newer. Name one with: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("epcaw-sim needs Python 3.11 to 3.14. Name one with: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip

@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import importlib
 import os
@@ -23,8 +24,8 @@ settings.load_profile("seeded")
 
 
 def _unavailable(reason):
-    """A skip in CI would pass for a success, so there it is a failure."""
-    if os.environ.get("CI"):
+    """Under .ci/run a skip would pass for a success, so there it is a failure."""
+    if os.environ.get("EPCAW_NO_SKIPS"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
 
@@ -71,6 +72,23 @@ def command(monkeypatch, capsys):
         return SimpleNamespace(code=ended.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def full_disk():
+    """Within `with full_disk(100):`, no file can be written past its 100th byte."""
+    resource = pytest.importorskip("resource")
+
+    @contextlib.contextmanager
+    def limited(size):
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    return limited
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,21 @@
+import os
 import re
 import shlex
+import shutil
+import subprocess
 import sys
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 ROOT = Path(__file__).parents[2]
-DECLARED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+DECLARED = PROJECT["optional-dependencies"]
+REQUIRED = {each.name: each.specifier for each in map(Requirement, PROJECT["dependencies"])}
 EVAL = ("eval", "tiny", "--teams", "solo", "--episodes", 1, "--out", "out")
 USES = {  # the modules that an extra brings, and a command that needs them
     "video": (["imageio_ffmpeg"], ("watch", "tiny", "--save", "a.mp4")),
@@ -37,3 +45,34 @@ def test_no_line_installs_the_project_by_its_bare_name():
     files = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("epcaw_sim/**/*.py")]
     bare = re.compile(r"""install (-\S+ )*["']?epcaw[-_]sim(?![^\n]*@)""")
     assert not [file.name for file in files if bare.search(file.read_text("utf-8"))]
+
+
+@pytest.mark.parametrize("name", ["numba", "llvmlite"])
+def test_a_compiler_newer_than_the_one_tested_is_not_accepted(name):
+    major, minor = metadata.version(name).split(".")[:2]
+    assert metadata.version(name) in REQUIRED[name]
+    assert f"{major}.{int(minor) + 1}" not in REQUIRED[name]
+
+
+def test_no_python_is_claimed_that_a_dependency_refuses():
+    claimed = list(SpecifierSet(PROJECT["requires-python"]).filter(f"3.{n}" for n in range(30)))
+    for name in ("pettingzoo", "numba", "llvmlite"):
+        assert claimed[-1] in SpecifierSet(metadata.metadata(name)["Requires-Python"])
+    assert f"needs Python {claimed[0]} to {claimed[-1]}." in (ROOT / "Makefile").read_text()
+
+
+def test_what_is_missing_is_skipped_in_other_peoples_ci_and_never_in_ours(tmp_path):
+    (tests := tmp_path / "clone/tests").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/conftest.py", tests)
+    (tests / "test_needs.py").write_text(
+        "def test_data(shared_data): ...\n"
+        "def test_module(optional_module): optional_module('not_installed')\n"
+        "def test_program(optional_program): optional_program('not-installed')\n"
+    )
+    ours = dict(re.findall(r"^export (\w+)=(\w+)$", (ROOT / ".ci/run").read_text(), re.MULTILINE))
+    usual = {name: value for name, value in os.environ.items() if name not in ours}
+    usual["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    for variables, outcome in (({"CI": "true"}, "3 skipped"), (ours, "2 failed, 1 error")):
+        words = [sys.executable, "-m", "pytest", "-q"]
+        done = subprocess.run(words, cwd=tests, env=usual | variables, capture_output=True)
+        assert outcome in done.stdout.decode()
