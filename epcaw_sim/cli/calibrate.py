@@ -30,15 +30,16 @@ def calibrate(
     from rich.console import Console
     from rich.progress import track
 
-    from epcaw_sim.files.writing import check_writable
+    from epcaw_sim.files.formats import CALIBRATOR
     from epcaw_sim.teams.remedies.fitting import fit_calibrator
 
     if not 1 <= episodes <= _MOST_EPISODES:
         raise InputError(f"--episodes must be from 1 to {_MOST_EPISODES:,}, not {episodes}.")
-    check_writable(out)
-    simulation, players = start_episode(scenario, team, seed, assignments)
+    simulation, players = start_episode(scenario, team, seed, assignments, [(out, CALIBRATOR)])
     words = [Path(scenario).name, "--team", Path(team).name, "--episodes", episodes, "--seed", seed]
     words += without_folders(assignments)
-    seeds = track(range(seed, seed + episodes), "Episodes", console=Console(stderr=True))
+    console = Console(stderr=True)
+    quiet = not console.is_terminal
+    seeds = track(range(seed, seed + episodes), "Episodes", console=console, disable=quiet)
     fit_calibrator(simulation, players, seeds, shlex.join(map(str, words))).save(out)
     print(f"Wrote {out}. Use it with --set {shlex.quote(f'team.remedies.calibrator={out}')}.")

@@ -1,11 +1,13 @@
 """The arguments that several subcommands share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from epcaw_sim.errors import InputError
+from epcaw_sim.files.writing import Output, check_outputs
 
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
@@ -44,7 +46,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def start_episode(
-    scenario: str, team: str, seed: int, assignments: list[str] | None
+    scenario: str,
+    team: str,
+    seed: int,
+    assignments: list[str] | None,
+    outputs: Iterable[Output] = (),
 ) -> "tuple[Simulation, Team]":
     """Check every argument, and only then reset, which may have to compile."""
     from epcaw_sim.files.settings import parse_assignments, split_overrides
@@ -61,6 +67,7 @@ def start_episode(
     players = make_team(team, for_team)
     simulation = Simulation(with_default_control(loaded, players.control))
     require_fit(players, simulation)
+    check_outputs(outputs)  # now that every input has been read
     simulation.reset(seed)
     return simulation, players
 

@@ -10,7 +10,7 @@ from epcaw_sim.cli.options import (
     start_episode,
 )
 from epcaw_sim.cli.output import print_summary
-from epcaw_sim.files.writing import check_writable
+from epcaw_sim.files.formats import LOG
 
 
 def run(
@@ -22,9 +22,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run one episode and print its summary."""
-    if log is not None:
-        check_writable(log)
-    simulation, players = start_episode(scenario, team, seed, assignments)
+    outputs = [] if log is None else [(log, LOG)]
+    simulation, players = start_episode(scenario, team, seed, assignments, outputs)
 
     from epcaw_sim.replay.writer import run_logged
 

@@ -22,7 +22,7 @@ from epcaw_sim.cli.options import (
 )
 from epcaw_sim.cli.output import print_summary
 from epcaw_sim.errors import InputError
-from epcaw_sim.files.writing import check_writable
+from epcaw_sim.files.formats import LOG
 
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
@@ -53,12 +53,11 @@ def watch(
 
     if play and (save is not None or step is not None):
         raise InputError("--play takes no --save or --step. Use --log, and then replay that.")
-    if log is not None:
-        check_writable(log)
-        if save is not None and save.resolve() == log.resolve():
-            raise InputError(f"{log}: --log and --save need a file each.")
     check_showing(save)
-    simulation, players = start_episode(scenario, team, seed, assignments)
+    outputs = [] if log is None else [(log, LOG)]
+    if save is not None:
+        outputs.append((save, export.format_of(save)))
+    simulation, players = start_episode(scenario, team, seed, assignments, outputs)
     check_step(step, simulation.scenario.steps)
     if save is None:
         with closing(Window()) as window:
@@ -83,8 +82,9 @@ def tour(save: SaveFile = None) -> None:
     from epcaw_sim.render.window import Window, has_display
 
     if save is None and not has_display():
+        export.save(opening(), _FALLBACK)
         print(f"There is no display, so the opening is saved as {_FALLBACK}.", file=sys.stderr)
-        save = _FALLBACK
+        return
     if save is not None:
         export.check_output(save)
         export.save(opening(), save)

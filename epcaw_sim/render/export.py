@@ -1,6 +1,6 @@
 """Saves what the viewer would show, with no display."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import pygame
@@ -10,32 +10,41 @@ from rich.progress import track
 
 from epcaw_sim.errors import InputError
 from epcaw_sim.extras import require_extra
+from epcaw_sim.files.formats import GIF, MP4, PNG, Format
 from epcaw_sim.files.writing import check_writable, replacing
 from epcaw_sim.render.gif import write_gif
+from epcaw_sim.render.mp4 import write_mp4
 from epcaw_sim.render.screen import SIZE
 from epcaw_sim.render.viewer import Viewer
 
 _LAST_HOLD = 2.0  # seconds
+_FORMATS = {".gif": GIF, ".mp4": MP4, ".png": PNG}
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in _FORMATS:
+        raise InputError(f"{path}: the name of a file to save must end in .gif, .mp4 or .png.")
+    return _FORMATS[path.suffix.lower()]
 
 
 def check_output(path: Path) -> None:
-    if path.suffix.lower() not in (".gif", ".mp4", ".png"):
-        raise InputError(f"{path}: the name of a file to save must end in .gif, .mp4 or .png.")
-    if path.suffix.lower() == ".mp4":
+    kind = format_of(path)
+    if kind is MP4:
         require_extra("video", "Saving an MP4")
-    check_writable(path)
+    check_writable(path, kind)
 
 
 def save(viewer: Viewer, path: Path, step: int | None = None) -> None:
     """A PNG is of `step`, and a video ends there. By default that is the last."""
     last = viewer.last if step is None else step
-    with replacing(path) as draft:
-        if path.suffix.lower() == ".png":
+    kind = format_of(path)
+    with replacing(path, kind) as draft:
+        if kind is PNG:
             picture(viewer, last).save(draft)
-        elif path.suffix.lower() == ".gif":
+        elif kind is GIF:
             write_gif(draft, _pictures(viewer, last))
         else:
-            _write_mp4(draft, _pictures(viewer, last), viewer.speed)
+            write_mp4(draft, _pictures(viewer, last), viewer.speed)
 
 
 def picture(viewer: Viewer, step: int) -> Image.Image:
@@ -50,17 +59,3 @@ def _pictures(viewer: Viewer, last: int) -> Iterator[tuple[Image.Image, float]]:
     quiet = not console.is_terminal
     for step in track(range(last + 1), "Drawing", console=console, transient=True, disable=quiet):
         yield picture(viewer, step), 1 / viewer.speed + holds.get(step, 0)
-
-
-def _write_mp4(path: Path, pictures: Iterable[tuple[Image.Image, float]], fps: int) -> None:
-    import imageio_ffmpeg
-
-    options = {"fps": fps, "quality": 6, "output_params": ["-preset", "veryfast"]}
-    video = imageio_ffmpeg.write_frames(str(path.absolute()), SIZE, **options)
-    video.send(None)
-    try:
-        for image, seconds in pictures:
-            for _ in range(round(seconds * fps)):
-                video.send(image.tobytes())
-    finally:
-        video.close()

@@ -6,6 +6,7 @@ from queue import Empty, Full, Queue
 from threading import Thread
 
 from epcaw_sim.core.frame import Frame
+from epcaw_sim.errors import WriteError
 from epcaw_sim.replay.frame_store import FrameStore
 
 _AHEAD = 200  # steps past the one on the screen, so that the timeline shows what is coming
@@ -17,6 +18,7 @@ class Feed:
     def __init__(self, frame_store: FrameStore, frames: Generator[Frame, None, None]) -> None:
         self._frame_store, self._stopping = frame_store, False
         self._made: Queue[Frame | Exception] = Queue(_AT_ONCE)
+        self._unwritten: WriteError | None = None
         self._thread = Thread(target=self._work, args=(frames,), daemon=True)
         self._thread.start()
 
@@ -30,8 +32,11 @@ class Feed:
                 self._frame_store.add_frame(made)
 
     def close(self) -> None:
+        """Raises if the log could not be written, even at a step that was never on the screen."""
         self._stopping = True
         self._thread.join(_PATIENCE)
+        if self._unwritten is not None:
+            raise self._unwritten
 
     def _work(self, frames: Generator[Frame, None, None]) -> None:
         try:
@@ -40,6 +45,8 @@ class Feed:
                     if not self._hand_over(frame):
                         return
         except Exception as error:
+            if isinstance(error, WriteError):
+                self._unwritten = error
             self._hand_over(error)
 
     def _hand_over(self, made: Frame | Exception) -> bool:

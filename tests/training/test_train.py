@@ -12,6 +12,7 @@ from tests.support import mean_of
 
 ROUND = 8 * 30  # robot-steps, with `few_worlds`
 TRAIN = f"train tiny --set steps=30 --threads 1 --timesteps {3 * ROUND}"
+OLDER = (Path(__file__).parents[1] / "formats/policy-v1.npz").read_bytes()
 
 
 @pytest.fixture
@@ -117,11 +118,11 @@ def test_ctrl_c_keeps_a_policy_that_plays_and_resuming_ends_as_if_never_stopped(
 
 
 def test_ctrl_c_in_the_first_round_leaves_an_older_policy_alone(epcaw, interrupt, tmp_path):
-    Path("p.npz").write_text("older")
+    Path("p.npz").write_bytes(OLDER)
     interrupt(5)
     code, _, err = epcaw(f"{TRAIN} --out p.npz")
     assert code == 1 and "nothing was written" in err
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [OLDER]
 
 
 def test_a_finished_run_can_be_trained_further(undrawn, epcaw):
@@ -182,3 +183,48 @@ def test_bad_input_is_refused_before_anything_is_written(extra, epcaw, tmp_path,
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert complaint in err
     assert not list(tmp_path.iterdir())
+
+
+def listing():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+@pytest.mark.parametrize("name", ["p.npz", "p.checkpoint.npz", "p.curve.png"])
+def test_no_file_of_training_replaces_one_of_another_kind(extra, epcaw, name):
+    with Path(name).open("wb") as file:
+        np.savez(file, header=np.arange(3))
+    before = listing()
+    code, out, err = epcaw(f"{TRAIN} --out p.npz")
+    assert (code, out, err.count("\n"), listing()) == (2, "", 1, before)
+    assert f"{name}: this file is not a" in err
+
+
+def test_training_replaces_neither_its_scenario_nor_one_of_its_files_with_another(extra, epcaw):
+    Path("my.toml").touch()
+    Path("a.npz").symlink_to("my.toml")
+    Path("p.npz").write_bytes(OLDER)
+    Path("p.checkpoint.npz").symlink_to("p.npz")
+    before = listing()
+    for line, why in (("my.toml --out a.npz", "reads this"), ("tiny --out p.npz", "two outputs")):
+        code, _, err = epcaw(f"train {line} --timesteps 1")
+        assert (code, listing()) == (2, before) and why in err
+
+
+@pytest.mark.parametrize(
+    ("words", "room", "name"),
+    [
+        ("--seed 1", 20_000, "p.checkpoint.npz"),
+        ("--resume", 100, "p.npz"),
+        ("--resume", None, "p.curve.png"),
+    ],
+)
+def test_a_full_disk_is_reported_and_leaves_the_older_files_whole(
+    few_worlds, epcaw, full_disk, words, room, name
+):
+    line = f"{TRAIN} --timesteps 1 --inputs battery --out p.npz"
+    assert epcaw(line)[0] == 0
+    before = listing()
+    with full_disk(room or len(before["p.npz"])):
+        code, out, err = epcaw(f"{line} {words}")
+    assert (code, out, listing()) == (1, "", before)
+    assert err.splitlines()[1:] == [f"epcaw: {name}: can't be written (File too large)."]

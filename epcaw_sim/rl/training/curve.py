@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from epcaw_sim.files.formats import PNG
 from epcaw_sim.files.writing import replacing
 
 
@@ -21,5 +22,5 @@ def draw_curve(path: Path, title: str, successes: Sequence[float], round_size: i
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#E4E4E4")
-    with replacing(path) as draft:
+    with replacing(path, PNG) as draft:
         figure.savefig(draft, format="png")
