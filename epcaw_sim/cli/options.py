@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from epcaw_sim.errors import InputError
-from epcaw_sim.files.writing import Output, check_outputs
+from epcaw_sim.files.writing import Output
 
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
@@ -54,21 +54,19 @@ def start_episode(
 ) -> "tuple[Simulation, Team]":
     """Check every argument, and only then reset, which may have to compile."""
     from epcaw_sim.files.settings import parse_assignments, split_overrides
+    from epcaw_sim.scenario.checks import warn_if_no_order_is_due
     from epcaw_sim.scenario.load import load_scenario
 
     for_scenario, for_team = split_overrides(parse_assignments(assignments or ()))
     loaded = load_scenario(scenario, for_scenario)
 
     # The engine takes a second to import, which a bad scenario need not wait for.
-    from epcaw_sim.engine.simulation import Simulation
+    from epcaw_sim.teams.episode import start
     from epcaw_sim.teams.load import make_team
-    from epcaw_sim.teams.protocol import require_fit, with_default_control
 
     players = make_team(team, for_team)
-    simulation = Simulation(with_default_control(loaded, players.control))
-    require_fit(players, simulation)
-    check_outputs(outputs)  # now that every input has been read
-    simulation.reset(seed)
+    simulation = start(loaded, players, seed, outputs)
+    warn_if_no_order_is_due(loaded)
     return simulation, players
 
 

@@ -35,6 +35,8 @@ def print_summary(summary: Mapping[str, Any], as_json: bool) -> None:
         key: "n/a" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
         for key, value in summary.items()
     }
+    if not summary["orders"]:
+        shown["success"] = "n/a"
     title = "{team} on {scenario}, seed {seed}, {steps} steps"
     rows = {
         "success": "{success}  ({on_time} of {orders} orders on time)",

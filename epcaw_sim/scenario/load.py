@@ -24,7 +24,7 @@ from epcaw_sim.files.shipped import shipped
 from epcaw_sim.scenario.checks import check_memory, check_scenario
 from epcaw_sim.scenario.generator import USUAL_HEIGHT, USUAL_WIDTH, generate
 from epcaw_sim.scenario.inventory.account import doubts, set_aside
-from epcaw_sim.scenario.inventory.reading import Reading, read_inventory
+from epcaw_sim.scenario.inventory.reading import StockList, read_inventory
 from epcaw_sim.scenario.inventory.stored import inventory_from_rows, inventory_to_rows
 from epcaw_sim.scenario.maps import map_text, parse_map, read_map
 from epcaw_sim.scenario.scenario import Scenario
@@ -54,7 +54,7 @@ def load_scenario(
 
 def load_with_reading(
     source: str | Path | Scenario, overrides: Overrides
-) -> tuple[Scenario, Reading | None]:
+) -> tuple[Scenario, StockList | None]:
     """As `load_scenario`, with how the inventory's file was read, if one was."""
     if isinstance(source, Scenario):
         return _changed(source, overrides) if overrides else (source, None)
@@ -115,7 +115,7 @@ def _floor(settings: MapSettings) -> FloorPlan:
     return read_map(_find_file("map", settings.file, folder), settings.zones)
 
 
-def _reading(settings: Settings, floor: FloorPlan) -> Reading | None:
+def _reading(settings: Settings, floor: FloorPlan) -> StockList | None:
     if not settings.inventory.file:
         return None
     path = _find_file("inventory", settings.inventory.file, Path())
@@ -167,7 +167,7 @@ def _overridden(data: Table, overrides: Overrides) -> tuple[Settings, Settings]:
     return _validated(merged, "overrides"), own
 
 
-def _changed(scenario: Scenario, overrides: Overrides) -> tuple[Scenario, Reading | None]:
+def _changed(scenario: Scenario, overrides: Overrides) -> tuple[Scenario, StockList | None]:
     """Only a file that the overrides name is read: the scenario's own may be gone."""
     before, floor, inventory = scenario.settings, scenario.floor, scenario.inventory
     settings, own = _overridden(before.model_dump(), overrides)

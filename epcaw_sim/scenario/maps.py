@@ -1,4 +1,4 @@
-"""Reading a map in any format, told apart by content, and writing one in ours."""
+"""StockList a map in any format, told apart by content, and writing one in ours."""
 
 from pathlib import Path
 

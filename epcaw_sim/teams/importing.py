@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.files.writing import note_input
 
 _REFERENCE = re.compile(r"[^\W\d][\w.]*:[^\W\d]\w*")
 
@@ -30,6 +31,8 @@ def resolve(reference: str) -> Any:
             module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
         raise InputError(f"{reference}: {error}.") from None
+    if module_file := getattr(module, "__file__", None):
+        note_input(module_file)
     if not hasattr(module, attribute):
         hint = did_you_mean(attribute, dir(module))
         raise InputError(f"{reference}: {module_name} has no {attribute!r}.{hint}")

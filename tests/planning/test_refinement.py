@@ -3,6 +3,7 @@ import pytest
 
 from epcaw_sim import make_team
 from epcaw_sim.scenario.kinds import describe_kinds
+from epcaw_sim.teams.toolkit import context_of
 from tests.support import finish, mean_of, red, staged, started
 
 HALL = """epcaw-map 1
@@ -88,7 +89,9 @@ def test_a_planner_that_was_rightly_overruled_stops_proposing_that_record():
         team = make_team("epcaw-ips", {"refine.constraints": constraints, "council.floor": 0.2})
         _, verdicts = finish(started("red-item"), team)
         assert verdicts[0].success
-        assert (team._floor.commitments.bans["zone"][0, 0] == 2) == constraints
+        assert (
+            context_of(team._episode.planner).commitments.bans["zone"][0, 0] == 2
+        ) == constraints
 
 
 def test_a_robots_epistemic_state_is_open_to_inspection():

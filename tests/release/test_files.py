@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from epcaw_sim import load_replay
+from epcaw_sim.replay.reader import samples
 from tests.release.conftest import RELEASES
 from tests.release.model import addressed
 from tests.release.pin import PORT
 
-LOGS = [log for release in RELEASES for log in sorted(release.glob("files/logs/*"))]
+CORRECTED = RELEASES[0] / "files" / "logs" / "overdue-counts.jsonl.gz"
+LOGS = sorted({log for release in RELEASES for log in release.glob("files/logs/*")} - {CORRECTED})
 
 
 def test_its_scenario_map_team_memory_calibrator_policy_and_replies_give_what_they_gave(
@@ -38,6 +40,18 @@ def test_a_seed_and_the_logged_decisions_give_the_same_world_at_every_step(comma
     done = command("replay", log, "--verify")
     assert done.code == 0, done.out
     assert f"all {len(load_replay(log)) - 1} steps agree" in done.out
+
+
+def test_a_log_whose_world_a_corrected_rule_changes_plays_and_says_what_changed(command, tmp_path):
+    done = command("replay", CORRECTED, "--verify", "--save", tmp_path / "a.png")
+    assert done.code == 1 and (tmp_path / "a.png").exists()
+    assert "step 1 differs" in done.out
+    assert "0.1.0 wrote this log, and since then records that are overdue" in done.out
+
+
+@pytest.mark.parametrize("name", samples())
+def test_every_shipped_log_verifies(command, name):
+    assert command("replay", name, "--verify").code == 0
 
 
 def test_its_checkpoint_resumes(among_its_files, command, optional_module):

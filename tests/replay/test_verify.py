@@ -139,3 +139,12 @@ def test_stated_confidence_and_refusals_under_plans_control_are_logged(command, 
     missed = [e for frame in replay for e in frame.events if isinstance(e, DeadlineMissed)]
     assert any(event.refused for event in missed)
     assert command("replay", log, "--verify", "--save", tmp_path / "a.png").code == 0
+
+
+def test_text_that_is_only_shown_and_kinds_with_no_facts_are_not_compared(command, logged, edited):
+    def reword(records):
+        kinds = records[0]["kinds"]
+        kinds[1]["values"], kinds[1]["facts"][0] = ["clear", "barred"], "the big door"
+        kinds[-1]["values"].append("a third")
+
+    assert command("replay", edited(logged(*SHORT), reword), "--verify").code == 0

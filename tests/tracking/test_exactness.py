@@ -105,12 +105,25 @@ def sensed(simulation):
     return likelihood
 
 
-@pytest.mark.parametrize("team", ["random", "solo", "epcaw"])
-def test_the_posterior_equals_enumeration_over_joint_states(team):
+OVERDUE = {
+    "script.items": [
+        {"item": 0, "record": "West", "place": "East", "age": 17},
+        {"item": 1, "record": "West", "place": "West", "age": 40},
+    ]
+}
+
+
+@pytest.mark.parametrize(
+    ("team", "keys"), [("random", {}), ("solo", {}), ("epcaw", {}), ("solo", OVERDUE)]
+)
+def test_the_posterior_equals_enumeration_over_joint_states(team, keys):
     usual, held_open = transition(range(8)), transition(set(range(8)) - {GATE})
     outcomes, chance = set(), np.random.default_rng(0)
     for seed in range(4):
-        simulation, players = staged([[1, 0], [3, 2]], SETTINGS, FLOOR, seed), make_team(team)
+        simulation, players = (
+            staged([[1, 0], [3, 2]], SETTINGS | keys, FLOOR, seed),
+            make_team(team),
+        )
         ledger = simulation.state.world.ledger[0]
         joint = at_reset(ledger) * sensed(simulation)
         while not simulation.done:

@@ -4,6 +4,7 @@ import pytest
 from epcaw_sim import InputError, calibration, make_team
 from epcaw_sim.core.facts import KIND_NAMES
 from epcaw_sim.teams.episode import play
+from epcaw_sim.tracking.state import BINS, SPLIT_BINS, bin_of
 from tests.support import SCAN, WAIT, act, red, staged, started, walk
 
 
@@ -89,3 +90,8 @@ def test_a_false_belief_that_a_wrong_count_brings_back_is_a_return():
     simulation = staged([[1, 1]], red("West", "East") | always_wrong | gullible)
     walk(simulation, *([WAIT] * 4 + [SCAN]) * 40)
     assert simulation.summary("")["false_belief_returns"] > 0.2
+
+
+def test_a_stated_percent_on_an_edge_is_in_the_bin_that_starts_there():
+    for bins in (BINS, SPLIT_BINS):
+        assert [bin_of(n / 100, bins) for n in range(100)] == [n * bins // 100 for n in range(100)]

@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,23 @@ from epcaw_sim.rl.training.curve import draw_curve
 from epcaw_sim.rl.training.files import Files
 from epcaw_sim.rl.training.learner import Learner
 from epcaw_sim.scenario.load import scenario_to_dict
+from epcaw_sim.scenario.scenario import Scenario
+from epcaw_sim.scenario.schema import Settings
 from epcaw_sim.teams.weights import PolicyHeader, Weights, damaged, read_weights, write_weights
 
 _CURVE = "curve"  # in a checkpoint: each round's mean success
+_LATER_KEYS = ("inventory.encoding",)  # of scenarios, since 0.1.0
+
+
+def _as_first_released(scenario: Scenario) -> dict[str, Any]:
+    """Without the later keys that are at their defaults, so that older checkpoints still resume."""
+    stored = scenario_to_dict(scenario)
+    settings, defaults = stored["settings"], Settings().model_dump(mode="json")
+    for section, key in (later.split(".") for later in _LATER_KEYS):
+        if settings[section][key] == defaults[section][key]:
+            del settings[section][key]
+    stored["settings"] = {name: part for name, part in settings.items() if part != {}}
+    return stored
 
 
 class Course:
@@ -28,7 +43,7 @@ class Course:
         self._learner, self._files, self._command = learner, files, command
         self.rounds = math.ceil(timesteps / learner.round_size)
         self._latest: Weights | None = None
-        outline = [scenario_to_dict(learner.scenario), learner.seed, learner.env.inputs]
+        outline = [_as_first_released(learner.scenario), learner.seed, learner.env.inputs]
         self._run = hashlib.sha256(json.dumps([*outline, asdict(learner.regime)]).encode())
 
     @property

@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Any
 
-from epcaw_sim.scenario.inventory.reading import Reading
+from epcaw_sim.scenario.inventory.reading import StockList
 from epcaw_sim.scenario.inventory.table import SEPARATORS
 from epcaw_sim.scenario.scenario import Scenario
 
 
-def account_of(scenario: Scenario, reading: Reading) -> dict[str, Any]:
+def account_of(scenario: Scenario, reading: StockList) -> dict[str, Any]:
     """As JSON values. Lines and columns count from 1."""
     settings, columns, items = scenario.settings.inventory, reading.columns, reading.inventory.items
     today, ages = reading.inventory.today(settings), [age for _, age in scenario.records]
@@ -43,7 +43,7 @@ def account_of(scenario: Scenario, reading: Reading) -> dict[str, Any]:
     }
 
 
-def doubts(scenario: Scenario, reading: Reading) -> list[str]:
+def doubts(scenario: Scenario, reading: StockList) -> list[str]:
     """Signs that the file was misread, which the account alone doesn't make plain."""
     items, found = len(reading.inventory.items), list(reading.doubts)
     if len(reading.left_out) > items:
@@ -58,7 +58,7 @@ def doubts(scenario: Scenario, reading: Reading) -> list[str]:
     return found
 
 
-def set_aside(scenario: Scenario, reading: Reading) -> list[str]:
+def set_aside(scenario: Scenario, reading: StockList) -> list[str]:
     """The account in brief, for an owner who doesn't ask for it."""
     items, left_out = len(reading.inventory.items), len(reading.left_out)
     unnamed = sum(not placing.by_name for placing in scenario.placings)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.scenario.inventory import choosing
-from epcaw_sim.scenario.inventory.choosing import Candidates, Choice, Sample
+from epcaw_sim.scenario.inventory.choosing import Matches, RowSample, Selection
 from epcaw_sim.scenario.inventory.header import TOP, could_be_header, filled, find_header
 from epcaw_sim.scenario.inventory.headings import Headings
 from epcaw_sim.scenario.inventory.settings import ColumnSettings
@@ -38,9 +38,9 @@ def find_columns(
     rows: Sequence[Row], settings: ColumnSettings, zones: Sequence[str], file: str
 ) -> Columns:
     columns = Columns(find_header(rows, settings), _numbered(rows, settings, file), [], [])
-    headings, found, sample = Headings(columns.header), columns.found, Sample(columns.body(rows))
+    headings, found, sample = Headings(columns.header), columns.found, RowSample(columns.body(rows))
     shown = columns.header or max(rows[:TOP], key=filled)
-    choosers: dict[str, Callable[[Candidates, Sample], Choice]] = {
+    choosers: dict[str, Callable[[Matches, RowSample], Selection]] = {
         "quantity": choosing.choose_quantity,  # first, so that the rows in stock settle the rest
         "product": partial(choosing.choose_product, options=headings.candidates("variant")),
         "location": partial(choosing.choose_location, zones=zones),
@@ -79,7 +79,7 @@ def _numbered(rows: Sequence[Row], settings: ColumnSettings, file: str) -> dict[
     return {role: number - 1 for role, number in numbers.items()}
 
 
-def _doubts(role: str, choice: Choice, columns: Columns) -> list[str]:
+def _doubts(role: str, choice: Selection, columns: Columns) -> list[str]:
     chosen = repr(columns.heading(choice.best[0].column))
     rival = choice.rival and repr(columns.heading(choice.rival.column))
     if rival and role == "product":
@@ -93,7 +93,7 @@ def _doubts(role: str, choice: Choice, columns: Columns) -> list[str]:
     return [f"{doubt} (choose with {_key(role)})"]
 
 
-def _refusal(role: str, given: str | None, choice: Choice, shown: Row) -> str:
+def _refusal(role: str, given: str | None, choice: Selection, shown: Row) -> str:
     cells = [f"{n} {reprlib.repr(tidy(cell))}" for n, cell in enumerate(shown.cells, 1)]
     listed = f"Line {shown.line} has: {', '.join(cells[:_MOST_LISTED])}."
     if choice.best:

@@ -16,7 +16,7 @@ class Sort(Enum):
     DOUBTFUL = auto()  # it usually means something else
 
 
-class Candidate(NamedTuple):
+class HeadingMatch(NamedTuple):
     column: int  # from 0
     rank: int  # the lower, the likelier
     sort: Sort
@@ -118,17 +118,17 @@ class Headings:
         self._whole = [_squeezed(heading) for heading in headings]
         self._bare = [_squeezed(_UNIT.sub("", heading)) for heading in headings]  # with no `(pcs)`
 
-    def candidates(self, role: str, given: str | None = None) -> list[Candidate]:
+    def candidates(self, role: str, given: str | None = None) -> list[HeadingMatch]:
         """The columns that could have this role, the likeliest first."""
         if given is not None:
             wanted = _squeezed(given)
             named = (column for column, name in enumerate(self._whole) if given and name == wanted)
-            return [Candidate(column, 0, Sort.PLAIN) for column in named]
-        found: dict[int, Candidate] = {}
+            return [HeadingMatch(column, 0, Sort.PLAIN) for column in named]
+        found: dict[int, HeadingMatch] = {}
         for rank, (pattern, sort) in enumerate(_PATTERNS[role]):
             for column, name in enumerate(self._bare):
                 if pattern.fullmatch(name):
-                    found.setdefault(column, Candidate(column, rank, sort))
+                    found.setdefault(column, HeadingMatch(column, rank, sort))
         return list(found.values())
 
 

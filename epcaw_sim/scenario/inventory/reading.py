@@ -25,7 +25,7 @@ class Remark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class StockList:
     inventory: Inventory
     separator: str
     columns: Columns
@@ -42,7 +42,7 @@ class _Cells(NamedTuple):
     counted: str
 
 
-def read_inventory(path: Path, settings: InventorySettings, zones: Sequence[str] = ()) -> Reading:
+def read_inventory(path: Path, settings: InventorySettings, zones: Sequence[str] = ()) -> StockList:
     """`zones` are the map's names, which a location may use."""
     text, guessed = read_decoded(path, MAX_BYTES, settings.encoding, f", or {_NAME_IT}")
     doubt = f"is not Unicode, so it was read as Windows-1252 (if names look wrong, {_NAME_IT})"
@@ -53,7 +53,7 @@ def read_inventory(path: Path, settings: InventorySettings, zones: Sequence[str]
     return replace(reading, doubts=[f"the file {doubt}", *reading.doubts]) if guessed else reading
 
 
-def _read(text: str, path: Path, settings: InventorySettings, zones: Sequence[str]) -> Reading:
+def _read(text: str, path: Path, settings: InventorySettings, zones: Sequence[str]) -> StockList:
     separator, rows = split_table(text, path)
     columns = find_columns(rows, settings.columns, zones, str(path))
     body = columns.body(rows)
@@ -70,7 +70,9 @@ def _read(text: str, path: Path, settings: InventorySettings, zones: Sequence[st
                 reason = "its date can't be read" if cells.counted else "it has no date"
                 undated.append(Remark(line, cells.product, reason))
     inventory = Inventory(tuple(items))
-    return Reading(inventory, separator, columns, order, left_out, sorted(undated), columns.doubts)
+    return StockList(
+        inventory, separator, columns, order, left_out, sorted(undated), columns.doubts
+    )
 
 
 def _sorted_out(
