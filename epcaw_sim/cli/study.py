@@ -7,9 +7,9 @@ import typer
 
 from epcaw_sim.cli.evaluate import Cluster, Jobs, Out, carry_out
 
-# Read from the files' names, because importing the studies would slow every command's start.
-_FILES = sorted((Path(__file__).parents[1] / "experiments" / "studies").glob("*.py"))
-_NAMES = ", ".join(file.stem for file in _FILES if "_" not in file.stem)
+# Read from the folders' names, because importing the studies would slow every command's start.
+_FILES = sorted((Path(__file__).parents[1] / "studies").glob("*/__init__.py"))
+_NAMES = ", ".join(file.parent.name for file in _FILES)
 
 
 def study(
@@ -22,6 +22,6 @@ def study(
     cluster: Cluster = None,
 ) -> None:
     """Run a shipped study, and write its report."""
-    from epcaw_sim.experiments.studies import run_study
+    from epcaw_sim.studies.catalogue import run_study
 
     carry_out(lambda: run_study(name, out, quick, jobs, cluster))

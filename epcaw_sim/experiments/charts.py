@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from epcaw_sim.experiments.statistics import Estimate
 
-Kind = Literal["intervals", "stacks", "lines", "curves", "reliability", "scatter"]
+ChartKind = Literal["intervals", "stacks", "lines", "curves", "reliability", "scatter"]
 
 
 class Point(NamedTuple):
@@ -38,7 +38,7 @@ class Chart:
     name: str  # of its files
     title: str
     caption: str
-    kind: Kind
+    kind: ChartKind
     x_label: str
     y_label: str
     panels: Sequence[Panel]

@@ -8,7 +8,7 @@ from epcaw_sim.experiments import metrics
 from epcaw_sim.experiments.design import Cell
 from epcaw_sim.experiments.metrics import LEARNED, SUCCESS, Metric
 from epcaw_sim.experiments.results import Result, Results, labels
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
 
 
 def resampling(results: Results) -> str:
@@ -18,7 +18,9 @@ def resampling(results: Results) -> str:
     return f"Brackets hold 95% intervals over whole {unit}."
 
 
-def success_table(results: Results, others: Sequence[Metric] = (), title: str = "Success") -> Table:
+def success_table(
+    results: Results, others: Sequence[Metric] = (), title: str = "Success"
+) -> TextTable:
     """Success and its paired gain; `others` are added without their intervals."""
     rows = [
         [
@@ -31,19 +33,23 @@ def success_table(results: Results, others: Sequence[Metric] = (), title: str = 
     ]
     header = ["Scenario", "Team", "Episodes", SUCCESS.label, "Gain (points)"]
     note = f"A gain is over the scenario's first team, on the same seeds. {resampling(results)}"
-    return Table(title, [*header, *(metric.label for metric in others)], rows, note, text_columns=2)
+    return TextTable(
+        title, [*header, *(metric.label for metric in others)], rows, note, text_columns=2
+    )
 
 
-def metric_table(title: str, results: Results, shown: Sequence[Metric], note: str = "") -> Table:
+def metric_table(
+    title: str, results: Results, shown: Sequence[Metric], note: str = ""
+) -> TextTable:
     rows = [
         [result.cell.setting, result.name, *(m.text(m.of(result.sample)) for m in shown)]
         for result in results
     ]
     header = ["Scenario", "Team", *(m.label[0].upper() + m.label[1:] for m in shown)]
-    return Table(title, header, rows, f"{note} {resampling(results)}".strip(), text_columns=2)
+    return TextTable(title, header, rows, f"{note} {resampling(results)}".strip(), text_columns=2)
 
 
-def means_table(results: Results) -> Table:
+def means_table(results: Results) -> TextTable:
     rows = []
     for group in results.by("variant").values():
         means, spoke = group[0].cell.recipe.means, any(s.total("bits")[0] for s in group.samples)
@@ -61,10 +67,10 @@ def means_table(results: Results) -> Table:
         result.reference for result in results
     )
     header = ["Team", "Navigator", "Radio", "Decides from", "Beliefs scored"]
-    return Table("What each team had", header, rows, note.strip(), text_columns=len(header))
+    return TextTable("What each team had", header, rows, note.strip(), text_columns=len(header))
 
 
-def learning_table(results: Results) -> Table:
+def learning_table(results: Results) -> TextTable:
     """Each team early in its sequences, late in them and throughout; and against the first."""
     length = results[0].cell.sequence
     quarter = max(1, length // 4)
@@ -80,7 +86,7 @@ def learning_table(results: Results) -> Table:
                 rows.append([*where, f"… minus {group[0].name}", *gains])
     header = ["Scenario", "Episodes", "Team", *(metric.label for metric in LEARNED)]
     note = f"Differences are on the same seeds. {resampling(results)}"
-    return Table("Over a sequence", header, rows, note, text_columns=3)
+    return TextTable("Over a sequence", header, rows, note, text_columns=3)
 
 
 def gain_text(metric: Metric, result: Result, baseline: Result) -> str:

@@ -32,7 +32,7 @@ _MODELS_KEYS = LanguageSettings.model_fields.keys() - TeamSettings.model_fields.
 
 
 @dataclass(frozen=True)
-class Grid:
+class Design:
     """Every team on every scenario with every combination of the varied keys."""
 
     scenarios: Sequence[str | Path]
@@ -90,8 +90,8 @@ class Cell:
         return digest([self.world, self.recipe.fingerprint, name, size, self.seeds[0] % size])
 
 
-def cells_of(grids: Sequence[Grid]) -> list[Cell]:
-    cells = [cell for grid in grids for cell in _cells(grid)]
+def cells_of(designs: Sequence[Design]) -> list[Cell]:
+    cells = [cell for design in designs for cell in _cells(design)]
     seen = set()
     for cell in cells:
         if (cell.part, cell.title) in seen:
@@ -125,67 +125,67 @@ def toml_text(value: Any) -> str:
     return json.dumps(value, default=str, ensure_ascii=False)
 
 
-def _cells(grid: Grid) -> Iterator[Cell]:
-    _check(grid)
-    entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in grid.teams]
+def _cells(design: Design) -> Iterator[Cell]:
+    _check(design)
+    entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in design.teams]
     known_as = [entrant.name or source_text(entrant.source) for entrant in entrants]
-    for key in (*grid.overrides, *grid.vary):
+    for key in (*design.overrides, *design.vary):
         owner = key.rpartition(":")[0]
         if owner and is_team_key(key) and owner not in known_as:
             raise InputError(
                 f"{key}: no team is given as {owner!r}.{did_you_mean(owner, known_as)}"
             )
     models = [needs_model(entrant.source) for entrant in entrants]
-    grids = [grid if model or not any(models) else _without_models(grid) for model in models]
+    designs = [design if model or not any(models) else _without_models(design) for model in models]
     variants = [
         (entrant, varied, recipe_for(entrant.source, _team_keys(own, entrant, name, varied)))
-        for entrant, name, own in zip(entrants, known_as, grids, strict=True)
+        for entrant, name, own in zip(entrants, known_as, designs, strict=True)
         for varied in _combinations(own, [key for key in own.vary if _goes_to(name, key)])
     ]
     names = _team_names([(entrant, recipe) for entrant, _, recipe in variants])
-    stems = [Path(source).stem for source in grid.scenarios]
-    seeds = range(grid.seed, grid.seed + grid.episodes)
-    for source, stem in zip(grid.scenarios, stems, strict=True):
-        for setting in _combinations(grid, [key for key in grid.vary if not is_team_key(key)]):
-            keys = {**grid.overrides, **setting}
+    stems = [Path(source).stem for source in design.scenarios]
+    seeds = range(design.seed, design.seed + design.episodes)
+    for source, stem in zip(design.scenarios, stems, strict=True):
+        for setting in _combinations(design, [key for key in design.vary if not is_team_key(key)]):
+            keys = {**design.overrides, **setting}
             scenario = load_scenario(source, {k: v for k, v in keys.items() if not is_team_key(k)})
             title = scenario.name if stems.count(stem) == 1 else str(source)
             for name, (_, varied, recipe) in zip(names, variants, strict=True):
-                world = json.dumps(scenario_to_dict(_paired(recipe, scenario, grid.sequence)))
+                world = json.dumps(scenario_to_dict(_paired(recipe, scenario, design.sequence)))
                 yield Cell(
-                    grid.part,
+                    design.part,
                     title,
                     name,
                     setting | varied,
                     seeds,
-                    int(grid.sequence),
+                    int(design.sequence),
                     world,
                     recipe,
                 )
 
 
-def _check(grid: Grid) -> None:
+def _check(design: Design) -> None:
     for name, value, low, high in (
-        ("The number of episodes", grid.episodes, 1, MAX_EPISODES),
-        ("The length of a sequence", grid.sequence, 1, MAX_EPISODES),
-        ("The first seed", grid.seed, 0, MAX_SEED - MAX_EPISODES),
+        ("The number of episodes", design.episodes, 1, MAX_EPISODES),
+        ("The length of a sequence", design.sequence, 1, MAX_EPISODES),
+        ("The first seed", design.seed, 0, MAX_SEED - MAX_EPISODES),
     ):
         if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
             raise InputError(
                 f"{name} must be a whole number from {low} to {high:,}, not {value!r}."
             )
-    if grid.episodes % grid.sequence:
+    if design.episodes % design.sequence:
         raise InputError(
-            f"{grid.episodes} episodes don't make whole sequences of {grid.sequence}. "
-            f"Ask for a multiple of {grid.sequence}."
+            f"{design.episodes} episodes don't make whole sequences of {design.sequence}. "
+            f"Ask for a multiple of {design.sequence}."
         )
-    if not grid.teams or not grid.scenarios:
+    if not design.teams or not design.scenarios:
         raise InputError("An evaluation needs at least one team and one scenario.")
-    size = len(grid.teams) * len(grid.scenarios)
-    for key, values in grid.vary.items():
+    size = len(design.teams) * len(design.scenarios)
+    for key, values in design.vary.items():
         if isinstance(values, str) or not isinstance(values, Sequence) or not values:
             raise InputError(f"{key} needs a list of values to vary over, not {values!r}.")
-        if key in grid.overrides:
+        if key in design.overrides:
             raise InputError(f"{key} is both set and varied.")
         size *= len(values)
     if size > MAX_CELLS:
@@ -207,7 +207,7 @@ def _paired(recipe: Recipe, scenario: Scenario, sequence: int) -> Scenario:
     return simulation.scenario
 
 
-def _without_models(grid: Grid) -> Grid:
+def _without_models(design: Design) -> Design:
     """Beside a language team, `team.model` and its like go to no other kind of team."""
 
     def rest(keys: Mapping[str, Any]) -> Table:
@@ -215,11 +215,11 @@ def _without_models(grid: Grid) -> Grid:
         taken = [key for key in taken if key.split(".")[1] in _MODELS_KEYS]
         return {key: value for key, value in keys.items() if key not in taken}
 
-    return replace(grid, overrides=rest(grid.overrides), vary=rest(grid.vary))
+    return replace(design, overrides=rest(design.overrides), vary=rest(design.vary))
 
 
-def _combinations(grid: Grid, keys: list[str]) -> list[Table]:
-    chosen = product(*(grid.vary[key] for key in keys))
+def _combinations(design: Design, keys: list[str]) -> list[Table]:
+    chosen = product(*(design.vary[key] for key in keys))
     return [dict(zip(keys, values, strict=True)) for values in chosen]
 
 
@@ -227,9 +227,9 @@ def _goes_to(team: str, key: str) -> bool:
     return is_team_key(key) and key.rpartition(":")[0] in ("", team)
 
 
-def _team_keys(grid: Grid, entrant: Entrant, name: str, varied: Table) -> Table:
+def _team_keys(design: Design, entrant: Entrant, name: str, varied: Table) -> Table:
     """A key for this team alone outranks one for all."""
-    given = sorted({**grid.overrides, **varied}.items(), key=lambda item: ":" in item[0])
+    given = sorted({**design.overrides, **varied}.items(), key=lambda item: ":" in item[0])
     own = {key.rpartition(":")[2]: value for key, value in given if _goes_to(name, key)}
     return {**entrant.overrides, **split_overrides(own)[1]}
 

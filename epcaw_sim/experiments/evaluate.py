@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from epcaw_sim.experiments.design import FIRST_SEED, Grid, source_text, toml_text, value_text
+from epcaw_sim.experiments.chapters import evaluation_report
+from epcaw_sim.experiments.design import FIRST_SEED, Design, source_text, toml_text, value_text
 from epcaw_sim.experiments.experiment import Evaluation, Experiment, conduct
 from epcaw_sim.experiments.recipes import Entrant
 from epcaw_sim.experiments.running import Logs
-from epcaw_sim.experiments.sections import evaluation_report
 
 
 def evaluate(
@@ -43,10 +43,10 @@ def evaluate(
     else:
         entered = _listed(teams)
     varied = {key: _values(values) for key, values in (vary or {}).items()}
-    grid = Grid(
+    design = Design(
         _listed(scenarios), entered, episodes, seed, dict(overrides or {}), varied, sequence
     )
-    experiment = Experiment([grid], evaluation_report, _command(grid, out, logs))
+    experiment = Experiment([design], evaluation_report, _command(design, out, logs))
     return conduct(
         experiment, out, None if cluster and jobs == 1 else jobs, cluster, logs, progress
     )
@@ -63,33 +63,33 @@ def _values(given: Any) -> Any:
     return [value.tolist() if isinstance(value, np.generic) else value for value in given]
 
 
-def _command(grid: Grid, out: str | Path, logs: Logs) -> str:
+def _command(design: Design, out: str | Path, logs: Logs) -> str:
     """For the shell if the teams can be named there, and for Python if not."""
-    if not all(isinstance(team, str | Path) for team in grid.teams):
-        return _call(grid, out)
-    words = ["epcaw", "eval", *grid.scenarios, "--teams", ",".join(map(str, grid.teams))]
-    words += ["--episodes", str(grid.episodes), "--seed", str(grid.seed)]
-    for key, value in grid.overrides.items():
+    if not all(isinstance(team, str | Path) for team in design.teams):
+        return _call(design, out)
+    words = ["epcaw", "eval", *design.scenarios, "--teams", ",".join(map(str, design.teams))]
+    words += ["--episodes", str(design.episodes), "--seed", str(design.seed)]
+    for key, value in design.overrides.items():
         words += ["--set", f"{key}={value_text(value)}"]
-    for key, values in grid.vary.items():
+    for key, values in design.vary.items():
         words += ["--vary", f"{key}={toml_text(values)[1:-1]}"]
-    if grid.sequence != 1:
-        words += ["--sequence", str(grid.sequence)]
+    if design.sequence != 1:
+        words += ["--sequence", str(design.sequence)]
     if logs != "none":
         words += ["--logs", logs]
     return shlex.join(map(str, [*words, "--out", out]))
 
 
-def _call(grid: Grid, out: str | Path) -> str:
+def _call(design: Design, out: str | Path) -> str:
     def spelled(team: Any) -> str:
         if isinstance(team, Entrant):
             return f"{team.name!r}: {spelled(team.source)}"
         return repr(str(team)) if isinstance(team, str | Path) else source_text(team)
 
-    teams = ", ".join(map(spelled, grid.teams))
-    teams = f"{{{teams}}}" if isinstance(grid.teams[0], Entrant) else f"[{teams}]"
+    teams = ", ".join(map(spelled, design.teams))
+    teams = f"{{{teams}}}" if isinstance(design.teams[0], Entrant) else f"[{teams}]"
     return (
-        f"epcaw_sim.evaluate({list(map(str, grid.scenarios))}, teams={teams}, "
-        f"episodes={grid.episodes}, out={str(out)!r}, seed={grid.seed}, "
-        f"overrides={grid.overrides}, vary={grid.vary}, sequence={grid.sequence})"
+        f"epcaw_sim.evaluate({list(map(str, design.scenarios))}, teams={teams}, "
+        f"episodes={design.episodes}, out={str(out)!r}, seed={design.seed}, "
+        f"overrides={design.overrides}, vary={design.vary}, sequence={design.sequence})"
     )

@@ -7,19 +7,19 @@ from typing import Any, get_args
 
 from epcaw_sim.errors import InputError
 from epcaw_sim.experiments.comparison import estimates
-from epcaw_sim.experiments.design import Cell, Grid, cells_of
+from epcaw_sim.experiments.design import Cell, Design, cells_of
 from epcaw_sim.experiments.report import Report, write_report
 from epcaw_sim.experiments.results import Results, read_results, rows
 from epcaw_sim.experiments.running import Failure, Logs, Runner
 from epcaw_sim.experiments.store import EPISODES, REPORT, SUMMARY, open_store
-from epcaw_sim.experiments.tables import Table, write_csv
+from epcaw_sim.experiments.tables import TextTable, write_csv
 from epcaw_sim.experiments.work import Meter
 from epcaw_sim.experiments.workers import start_workers
 
 
 @dataclass(frozen=True)
 class Experiment:
-    grids: Sequence[Grid]
+    designs: Sequence[Design]
     report: Callable[[Results], Report]
     command: str  # that repeats it
     needs_every_cell: bool = False  # or else its report can't be made
@@ -33,7 +33,7 @@ class Evaluation:
     folder: Path
     summary: list[dict[str, Any]] = field(repr=False)  # the rows of summary.csv
     failures: list[Failure] = field(repr=False)
-    _printed: Sequence[Table | str] = field(repr=False)
+    _printed: Sequence[TextTable | str] = field(repr=False)
     _cells: Sequence[Cell] = field(repr=False)
 
     @property
@@ -60,7 +60,7 @@ def conduct(
     """Bad input is refused before the folder is touched."""
     if logs not in get_args(Logs):
         raise InputError(f"logs is one of {', '.join(get_args(Logs))}, not {logs!r}.")
-    folder, cells = Path(out), cells_of(experiment.grids)
+    folder, cells = Path(out), cells_of(experiment.designs)
     with start_workers(jobs, cluster) as workers, open_store(folder) as store:
         store.claim(folder, cells, experiment.command)
         failures = Runner(cells, folder, store, workers, progress, experiment.meter).run(logs)

@@ -13,30 +13,30 @@ from epcaw_sim.experiments.charts import Chart
 from epcaw_sim.experiments.recipes import simulator_fingerprint
 from epcaw_sim.experiments.running import Failure
 from epcaw_sim.experiments.store import REPORT
-from epcaw_sim.experiments.tables import Table, write_csv
+from epcaw_sim.experiments.tables import TextTable, write_csv
 from epcaw_sim.experiments.workers import Died, Workers
 from epcaw_sim.files.writing import replacing
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     title: str
     text: str
-    items: Sequence[Table | Chart]
+    items: Sequence[TextTable | Chart]
 
 
 @dataclass(frozen=True)
 class Report:
     title: str
     introduction: str = ""
-    sections: Sequence[Section] = ()
-    printed: Sequence[Table | str] = ()  # what the command prints
+    chapters: Sequence[Chapter] = ()
+    printed: Sequence[TextTable | str] = ()  # what the command prints
 
 
 def write_report(
     folder: Path, report: Report, command: str, failures: Sequence[Failure], workers: Workers
 ) -> None:
-    items = [item for section in report.sections for item in section.items]
+    items = [item for chapter in report.chapters for item in chapter.items]
     charts = [item for item in items if isinstance(item, Chart) and not item.empty]
     page = _template().render(
         report=report,
@@ -82,5 +82,5 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests["table"] = lambda item: isinstance(item, Table)
+    environment.tests["table"] = lambda item: isinstance(item, TextTable)
     return environment.get_template("report.html.jinja")

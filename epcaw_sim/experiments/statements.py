@@ -1,4 +1,4 @@
-"""A report's section on language models: their statements against the posterior, and their cost."""
+"""A report's chapter on language models: their statements against the posterior, and their cost."""
 
 import numpy as np
 
@@ -6,10 +6,10 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import metric_table
 from epcaw_sim.experiments.metrics import Metric, mean
-from epcaw_sim.experiments.report import Section
+from epcaw_sim.experiments.report import Chapter
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Sample, estimate, ratio
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
 
 _SHARE = (0.0, 1.0)
 
@@ -52,7 +52,7 @@ COSTS = (
 )
 
 
-def model_sections(results: Results) -> list[Section]:
+def model_chapters(results: Results) -> list[Chapter]:
     """None unless a team put questions to a model."""
     callers = Results(result for result in results if _asked(result.sample))
     if not callers:
@@ -67,18 +67,18 @@ def model_sections(results: Results) -> list[Section]:
         "probability minus the posterior's. The base-rate forecast gives every statement the share "
         "that were true, known in hindsight."
     )
-    items: list[Table | Chart] = [
+    items: list[TextTable | Chart] = [
         metric_table("Statements", results, STATEMENTS, note),
         _against_posterior(results),
         metric_table("Calls in an episode", callers, COSTS),
     ]
-    return [Section("Language models", text, items)]
+    return [Chapter("Language models", text, items)]
 
 
-def model_tables(results: Results) -> list[Table]:
+def model_tables(results: Results) -> list[TextTable]:
     """What the command prints."""
-    items = (item for section in model_sections(results) for item in section.items)
-    return [item for item in items if isinstance(item, Table)]
+    items = (item for chapter in model_chapters(results) for item in chapter.items)
+    return [item for item in items if isinstance(item, TextTable)]
 
 
 def _asked(sample: Sample) -> bool:

@@ -14,8 +14,8 @@ from joblib.parallel import LokyBackend
 from epcaw_sim.errors import InputError
 from epcaw_sim.extras import require_extra
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+Given = TypeVar("Given")
+Answer = TypeVar("Answer")
 
 MAX_JOBS = 1024
 _IDLE_SECONDS = 10  # until a worker gives up on a run that was killed
@@ -31,8 +31,8 @@ class Workers:
     count: int  # 1 runs tasks in this process, and -1 is all that a cluster has
 
     def run(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Result | Died]]:
+        self, function: Callable[[Given], Answer], tasks: Iterable[Given]
+    ) -> Iterator[tuple[Given, Answer | Died]]:
         """Each task with its result, as it ends.
 
         A death takes every task under way with it. Those are run again one at a time, so that
@@ -40,18 +40,18 @@ class Workers:
         """
         waiting = deque(tasks)
         while waiting:
-            suspects: list[Task] = []
+            suspects: list[Given] = []
             yield from self._until_a_death(function, waiting, suspects)
             for task in suspects:
-                guilty: list[Task] = []
+                guilty: list[Given] = []
                 yield from self._until_a_death(function, deque([task]), guilty)
                 if guilty:
                     yield task, Died()
 
     def _until_a_death(
-        self, function: Callable[[Task], Result], waiting: deque[Task], lost: list[Task]
-    ) -> Iterator[tuple[Task, Result]]:
-        under_way: dict[int, Task] = {}
+        self, function: Callable[[Given], Answer], waiting: deque[Given], lost: list[Given]
+    ) -> Iterator[tuple[Given, Answer]]:
+        under_way: dict[int, Given] = {}
 
         def calls() -> Iterator[Any]:
             for number in range(len(waiting)):
@@ -94,5 +94,5 @@ def _connect(address: str) -> Any:
     return connect(address)
 
 
-def _numbered(number: int, function: Callable[[Task], Result], task: Task) -> tuple[int, Result]:
+def _numbered(number: int, function: Callable[[Given], Answer], task: Given) -> tuple[int, Answer]:
     return number, function(task)

@@ -6,17 +6,19 @@ import pandas as pd
 import pytest
 
 from epcaw_sim import make_team
-from epcaw_sim.experiments import studies
 from epcaw_sim.experiments.design import cells_of
-from epcaw_sim.experiments.exact.case import Case
-from epcaw_sim.experiments.studies import limits, limits_exact
 from epcaw_sim.files.shipped import shipped
+from epcaw_sim.studies.catalogue import STUDIES
+from epcaw_sim.studies.limits import design as limits
+from epcaw_sim.studies.limits import exact_report
+from epcaw_sim.studies.limits.exact.case import Case
+from epcaw_sim.studies.limits.meter import VerdictMeter
 from epcaw_sim.teams.protocol import consult
 from tests.support import finish, started
 
 
 def metered(simulation, team):
-    meter = limits.meter()
+    meter = VerdictMeter()
     while not simulation.done:
         decision = consult(team, simulation)
         meter.read(simulation, team)
@@ -25,7 +27,7 @@ def metered(simulation, team):
 
 
 def test_the_limits_study_pairs_100_unseen_seeds_and_no_two_networks_are_alike():
-    cells = cells_of(limits.grids(False))
+    cells = cells_of(limits.designs(False))
     assert {cell.seeds for cell in cells} == {range(1000, 1100)}
     assert len({cell.fingerprint for cell in cells}) == len(cells)
 
@@ -49,11 +51,11 @@ def test_a_meter_changes_nothing():
 
 def test_the_limits_study_prints_what_its_episodes_add_up_to(epcaw, undrawn, monkeypatch):
     small = {"steps": 40, "map.file": str(shipped("envs") / "maps" / "tiny.map")}
-    grids = [replace(limits.grids(True)[0], seed=0, episodes=2, overrides=small)]
-    study = studies.STUDIES["limits"]._replace(grids=lambda quick: grids)
-    monkeypatch.setitem(studies.STUDIES, "limits", study)
-    monkeypatch.setattr(limits_exact, "_CASE", Case(seats=4))
-    monkeypatch.setattr(limits_exact, "_SEARCHED", Case(seats=3))
+    designs = [replace(limits.designs(True)[0], seed=0, episodes=2, overrides=small)]
+    study = STUDIES["limits"]._replace(designs=lambda quick: designs)
+    monkeypatch.setitem(STUDIES, "limits", study)
+    monkeypatch.setattr(exact_report, "_CASE", Case(seats=4))
+    monkeypatch.setattr(exact_report, "_SEARCHED", Case(seats=3))
     code, out, _ = epcaw("study", "limits", "--quick", "--out", "out", "--jobs", 1)
     assert code == 0
 

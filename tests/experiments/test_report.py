@@ -10,7 +10,7 @@ import epcaw_sim
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.drawing import draw
 from epcaw_sim.experiments.statistics import Estimate
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
 
 HOSTILE = "_<img src=x>$\\bad{$ & é\x01"
 
@@ -164,7 +164,7 @@ def test_a_name_that_the_font_lacks_is_drawn_without_a_warning(recwarn):
 
 
 def test_a_printed_table_is_markdown_and_passes_no_control_character_on():
-    table = Table("Title", ["Team", "N"], [["a|b\x1b[2J", "1"], ["倉庫", "1000"]])
+    table = TextTable("Title", ["Team", "N"], [["a|b\x1b[2J", "1"], ["倉庫", "1000"]])
     assert str(table).splitlines()[2:] == [
         "| Team     |    N |",
         "| -------- | ---: |",

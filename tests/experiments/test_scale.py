@@ -148,11 +148,11 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(evaluate, optional_module
 
 _WARMED = """
 from epcaw_sim.jit.decorators import _purposes
-from epcaw_sim.experiments.design import Grid, cells_of
+from epcaw_sim.experiments.design import Design, cells_of
 from epcaw_sim.experiments.work import Done, Work, compile_kernels, perform
 
 teams = ["epcaw", "epcaw-ips", "gossip", "central", "contestants:Doubter"]
-cells = cells_of([Grid(["tiny"], teams, 1, seed=0, overrides={"stock.drift": 8})])
+cells = cells_of([Design(["tiny"], teams, 1, seed=0, overrides={"stock.drift": 8})])
 compile_kernels([cell.recipe for cell in cells])
 before = {kernel.__name__: len(kernel.signatures) for kernel in _purposes}
 for cell in cells:

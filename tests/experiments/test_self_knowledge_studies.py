@@ -7,7 +7,10 @@ from sklearn.metrics import roc_auc_score
 
 from epcaw_sim.experiments.design import cells_of
 from epcaw_sim.experiments.statistics import Sample
-from epcaw_sim.experiments.studies import STUDIES, confidence, confidence_figures, peers
+from epcaw_sim.studies.catalogue import STUDIES
+from epcaw_sim.studies.confidence import design as confidence
+from epcaw_sim.studies.confidence import figures as confidence_figures
+from epcaw_sim.studies.peers import design as peers
 from epcaw_sim.tracking.orders import RANKS, Phase
 
 
@@ -16,7 +19,7 @@ from epcaw_sim.tracking.orders import RANKS, Phase
     [(confidence, ("unaided", "calibrator", "refusal", "ask gate")), (peers, ("greedy", "bandit"))],
 )
 def test_claims_rest_on_100_unseen_seeds(study, claimed):
-    cells = cells_of(study.grids(False))
+    cells = cells_of(study.designs(False))
     assert {cell.seeds[0] for cell in cells} == {1000}
     assert all(max(len(c.seeds) for c in cells if c.team == team) == 100 for team in claimed)
 
@@ -45,8 +48,8 @@ def test_a_quick_study_prints_what_its_rows_say(
 ):
     study = STUDIES[name]
     short = {"steps": 150 if name == "confidence" else 300}
-    grids = [replace(g, episodes=2, overrides=g.overrides | short) for g in study.grids(True)]
-    monkeypatch.setitem(STUDIES, name, study._replace(grids=lambda quick: grids))
+    designs = [replace(g, episodes=2, overrides=g.overrides | short) for g in study.designs(True)]
+    monkeypatch.setitem(STUDIES, name, study._replace(designs=lambda quick: designs))
     done = command("study", name, "--quick", "--jobs", 1, "--out", tmp_path / "out")
     assert done.code == 0
     rows = pd.read_csv(tmp_path / "out" / "episodes.csv")

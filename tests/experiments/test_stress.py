@@ -4,20 +4,20 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from epcaw_sim.experiments import studies
 from epcaw_sim.experiments.statistics import Estimate
-from epcaw_sim.experiments.studies import stress
-from epcaw_sim.experiments.studies.stress_targets import verdict
 from epcaw_sim.planning.plus.settings import PlusSettings
+from epcaw_sim.studies.catalogue import STUDIES
+from epcaw_sim.studies.stress import design as stress
+from epcaw_sim.studies.stress.targets import verdict
 
 
 def seeds_at(part, varied):
-    grids = [g for g in stress.grids(False) if g.part == part and g.vary == varied]
-    return {team: grid.episodes for grid in grids for team in grid.teams}
+    designs = [g for g in stress.designs(False) if g.part == part and g.vary == varied]
+    return {team: design.episodes for design in designs for team in design.teams}
 
 
 def test_the_targets_rest_on_100_unseen_seeds():
-    assert {grid.seed for grid in stress.grids(False)} == {1000}
+    assert {design.seed for design in stress.designs(False)} == {1000}
     tasks = seeds_at("tasks", {})
     assert [tasks[team] for team in ("solo", "epcaw", "epcaw-plus")] == [100] * 3
     biased, lying = (
@@ -29,9 +29,9 @@ def test_the_targets_rest_on_100_unseen_seeds():
 
 
 def test_every_part_of_epcaw_plus_is_ablated():
-    (grid,) = (grid for grid in stress.grids(False) if grid.part == "ablation")
+    (design,) = (design for design in stress.designs(False) if design.part == "ablation")
     parts = {name for name, value in PlusSettings() if value is False}
-    assert {key for team in grid.teams for key in team.overrides} == {f"plus.{p}" for p in parts}
+    assert {key for team in design.teams for key in team.overrides} == {f"plus.{p}" for p in parts}
 
 
 @pytest.mark.parametrize(
@@ -47,17 +47,17 @@ def test_a_target_is_met_only_by_the_whole_interval(found, at_least, at_most):
 
 
 def test_the_printed_targets_follow_from_the_episodes(epcaw, undrawn, monkeypatch):
-    def grids(quick):
+    def designs(quick):
         small = {"steps": 15, "stock.products": 4, "orders.deadline": 0.1}
         small |= {"map.file": "logistics.map"}
         long = {"steps": 120, "orders.deadline": 1, "orders.rate": 1, "stock.products": 16}
         return [
             replace(g, seed=0, episodes=1 + (g.episodes >= 50), overrides=keys)
-            for g in stress.grids(False)
+            for g in stress.designs(False)
             for keys in [{**g.overrides, **small, **(long if g.episodes >= 50 else {})}]
         ]
 
-    monkeypatch.setitem(studies.STUDIES, "stress", studies.STUDIES["stress"]._replace(grids=grids))
+    monkeypatch.setitem(STUDIES, "stress", STUDIES["stress"]._replace(designs=designs))
     code, out, _ = epcaw("study", "stress", "--out", "out", "--jobs", 1)
     assert code == 0
     lines = [re.split(r" *\| *", line)[1:] for line in out.splitlines()]

@@ -4,11 +4,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from epcaw_sim.experiments import running, studies
+from epcaw_sim.experiments import running
 from epcaw_sim.experiments.design import cells_of
-from epcaw_sim.experiments.studies import paper
 from epcaw_sim.experiments.work import Raised
 from epcaw_sim.files.shipped import shipped
+from epcaw_sim.studies.catalogue import STUDIES
+from epcaw_sim.studies.paper import design as paper
 
 QUICK = ("study", "paper", "--quick", "--out", "out", "--jobs", 1)
 
@@ -17,7 +18,7 @@ QUICK = ("study", "paper", "--quick", "--out", "out", "--jobs", 1)
 def small(monkeypatch, undrawn):
     """The quick study with every task on the smallest map, and on seeds that it never reports."""
 
-    def grids(quick):
+    def designs(quick):
         overrides = {"steps": 40, "map.file": str(shipped("envs") / "maps" / "tiny.map")}
         overrides |= {"robots.count": 2, "stock.products": 2, "stock.items": 2}
         overrides |= {"stock.record_error": 0.9, "orders.rate": 1}
@@ -29,14 +30,14 @@ def small(monkeypatch, undrawn):
                 sequence=min(2, g.sequence),
                 overrides=overrides,
             )
-            for g in paper.grids(quick)
+            for g in paper.designs(quick)
         ]
 
-    monkeypatch.setitem(studies.STUDIES, "paper", studies.STUDIES["paper"]._replace(grids=grids))
+    monkeypatch.setitem(STUDIES, "paper", STUDIES["paper"]._replace(designs=designs))
 
 
 def test_the_paper_study_reports_on_unseen_seeds_and_pairs_100_for_its_claims():
-    cells = cells_of(paper.grids(False))
+    cells = cells_of(paper.designs(False))
     assert {cell.seeds[0] for cell in cells} == {1000}
     claimed = [c for c in cells if c.part == "tasks" and c.team in ("solo", "consistency", "epcaw")]
     assert [len(cell.seeds) for cell in claimed] == [100] * 9
@@ -44,7 +45,7 @@ def test_the_paper_study_reports_on_unseen_seeds_and_pairs_100_for_its_claims():
 
 
 def test_each_ablation_differs_from_every_other():
-    ablations = [cell for cell in cells_of(paper.grids(True)) if cell.part == "ablations"]
+    ablations = [cell for cell in cells_of(paper.designs(True)) if cell.part == "ablations"]
     assert len({cell.fingerprint for cell in ablations}) == len(ablations)
 
 

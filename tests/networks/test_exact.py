@@ -7,11 +7,11 @@ from math import log2
 import numpy as np
 import pytest
 
-from epcaw_sim.experiments.exact.case import Case, Outcomes
-from epcaw_sim.experiments.exact.coding import code
-from epcaw_sim.experiments.exact.enumeration import SURE, Hearing, hear, posteriors, together
-from epcaw_sim.experiments.exact.search import best_networks
 from epcaw_sim.planning.network import SHAPES, Link, Network, wired
+from epcaw_sim.studies.limits.exact.case import Case, Outcomes
+from epcaw_sim.studies.limits.exact.coding import code
+from epcaw_sim.studies.limits.exact.enumeration import SURE, Hearing, hear, posteriors, together
+from epcaw_sim.studies.limits.exact.search import best_networks
 from tests.support import SCAN, WAIT, act, staged
 
 CASE = Case(seats=5)
@@ -116,7 +116,7 @@ def test_the_centre_is_the_simulators_own_posterior():
     floor = "epcaw-map 1\n" + "".join(
         f"zone {name}: x {3 * at}-{3 * at + 2}, y 0-2\n" for at, name in enumerate(zones)
     )
-    floor += "grid\nRR.RR.RR.\n.........\nD.......C\n"
+    floor += "design\nRR.RR.RR.\n.........\nD.......C\n"
     item = {"item": 0, "record": "A", "age": case.record_age}
     settings = {
         "stock.drift": 1,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
 
 TASKS = ("logistics", "allocation", "search")
@@ -29,20 +29,20 @@ _MEMORIES = (
 )
 
 
-def grids(quick: bool) -> list[Grid]:
+def designs(quick: bool) -> list[Design]:
     """Fewer seeds go where the differences are large or the cells many, to keep to 12 minutes."""
     full = [
-        Grid(TASKS, ("solo", "consistency", "epcaw", "epcaw-ips", "gossip"), 100, part="tasks"),
-        Grid(TASKS, (_NO_WITNESS, "central", "oracle"), 40, part="tasks"),
-        Grid(TASKS[:1], _MEMORIES, 160, sequence=20, part="learning"),
-        Grid(TASKS[:1], _ABLATIONS, 30, part="ablations"),
-        Grid(
+        Design(TASKS, ("solo", "consistency", "epcaw", "epcaw-ips", "gossip"), 100, part="tasks"),
+        Design(TASKS, (_NO_WITNESS, "central", "oracle"), 40, part="tasks"),
+        Design(TASKS[:1], _MEMORIES, 160, sequence=20, part="learning"),
+        Design(TASKS[:1], _ABLATIONS, 30, part="ablations"),
+        Design(
             TASKS[:1], ("solo", "epcaw", "gossip"), 25, vary={"stock.drift": DRIFTS}, part="drift"
         ),
     ]
-    return [_shortened(grid) for grid in full] if quick else full
+    return [_shortened(design) for design in full] if quick else full
 
 
-def _shortened(grid: Grid) -> Grid:
-    sequence = min(4, grid.sequence)
-    return replace(grid, episodes=3 * sequence, sequence=sequence, overrides={"steps": 300})
+def _shortened(design: Design) -> Design:
+    sequence = min(4, design.sequence)
+    return replace(design, episodes=3 * sequence, sequence=sequence, overrides={"steps": 300})

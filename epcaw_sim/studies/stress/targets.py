@@ -7,8 +7,8 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, Sample, estimate, paired, ratio
-from epcaw_sim.experiments.studies.stress import AXES, PLUS
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.stress.design import AXES, PLUS
 
 ERRORS = m.mean("collective_errors", "Confident collective errors", digits=2)
 
@@ -33,7 +33,7 @@ def share_of_gain(team: Sample, solo: Sample, other: Sample, others_solo: Sample
     return combined(m.SUCCESS, lambda a, b, c, d: ratio(a - b, c - d), *samples)
 
 
-def targets(results: Results) -> Table:
+def targets(results: Results) -> TextTable:
     rows = [
         row
         for task, group in results.where(part="tasks").by("scenario").items()
@@ -44,7 +44,7 @@ def targets(results: Results) -> Table:
         "is met if the whole interval meets it, and likely or unlikely if the interval spans it."
     )
     header = [f"Of {PLUS}", "Where", "Target", "Measured", "Seeds", "Verdict"]
-    return Table("Targets", header, [*rows, *_under_stress(results)], note, text_columns=2)
+    return TextTable("Targets", header, [*rows, *_under_stress(results)], note, text_columns=2)
 
 
 def _on_a_task(task: str, group: Results, curve: Results) -> list[list[str]]:

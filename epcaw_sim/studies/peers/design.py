@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
 
 TASK = "delegation"
@@ -25,14 +25,16 @@ _OTHERS = (
 )
 
 
-def grids(quick: bool) -> list[Grid]:
+def designs(quick: bool) -> list[Design]:
     """The widest spread is the scenario's own, so those episodes are played once."""
     slips = [np.linspace(0.5 - at / 2, 0.5 + at / 2, 8).round(4).tolist() for at in SPREADS]
     full = [
-        Grid([TASK], [GREEDY, BANDIT], 100, part="choice"),
-        Grid([TASK], _OTHERS, 40, part="choice"),
-        Grid([TASK], [GREEDY, BANDIT], 40, vary={"skill.slip": slips}, part="spread"),
+        Design([TASK], [GREEDY, BANDIT], 100, part="choice"),
+        Design([TASK], _OTHERS, 40, part="choice"),
+        Design([TASK], [GREEDY, BANDIT], 40, vary={"skill.slip": slips}, part="spread"),
     ]
     return (
-        [replace(grid, episodes=3, overrides={"steps": 1000}) for grid in full] if quick else full
+        [replace(design, episodes=3, overrides={"steps": 1000}) for design in full]
+        if quick
+        else full
     )

@@ -1,43 +1,23 @@
-"""Studies: fixed experiments with a report of their own.
-
-Each module here with no underscore in its name is the study of that name. It defines the fields of
-`Study`, any of which may be in a module NAME_report instead.
-"""
+"""The studies by name, and how one is run."""
 
 import shlex
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
-from typing import NamedTuple
 
+from epcaw_sim import studies
 from epcaw_sim.errors import InputError, did_you_mean
-from epcaw_sim.experiments.design import Grid
 from epcaw_sim.experiments.experiment import Evaluation, Experiment, conduct
 from epcaw_sim.experiments.report import Report
 from epcaw_sim.experiments.results import Results
-from epcaw_sim.experiments.work import Meter
+from epcaw_sim.studies.study import Study
 
-
-class Study(NamedTuple):
-    grids: Callable[[bool], Sequence[Grid]]  # given whether the run is a quick one
-    report: Callable[[Results], Report]  # may count on every cell having results
-    meter: Callable[[], Meter] | None = None  # for figures that the summary lacks
-
-
-def _found() -> dict[str, Study]:
-    modules, studies = [module.name for module in iter_modules(__path__)], {}
-    for name in (name for name in modules if "_" not in name):
-        files = [file for file in (f"{name}_report", name) if file in modules]
-        defined = {k: v for f in files for k, v in vars(import_module(f"{__name__}.{f}")).items()}
-        studies[name] = Study(
-            **{field: defined[field] for field in Study._fields if field in defined}
-        )
-    return studies
-
-
-STUDIES = _found()
+STUDIES: dict[str, Study] = {
+    module.name: import_module(f"{studies.__name__}.{module.name}").STUDY
+    for module in iter_modules(studies.__path__)
+    if module.ispkg
+}
 
 _QUICK = "A quick run has a few short episodes. It shows the form of the study, not its results."
 
@@ -63,6 +43,6 @@ def run_study(
 
     command = shlex.join(["epcaw", "study", name, "--out", str(out), *["--quick"] * quick])
     experiment = Experiment(
-        study.grids(quick), report, command, needs_every_cell=True, meter=study.meter
+        study.designs(quick), report, command, needs_every_cell=True, meter=study.meter
     )
     return conduct(experiment, out, jobs, cluster)

@@ -6,11 +6,11 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import gain_text, resampling
-from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Sample, estimate, ratio
-from epcaw_sim.experiments.studies.peers import SPREADS
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.peers.design import SPREADS
 
 _INTRODUCTION = (
     "On delegation, each robot hands every new order to a free peer, and a slip loses the order. "
@@ -38,16 +38,16 @@ _LOCKS = (
 def report(results: Results) -> Report:
     choice, spread = results.where(part="choice"), results.where(part="spread")
     regret, locks, widths = _regret(choice), _locks(choice), _spread(spread)
-    sections = [
-        Section("Regret", "Differences are from greedy.", [regret, _over_time(choice)]),
-        Section("Locking on", "A habit is one robot's choices for one class of load.", [locks]),
-        Section(
+    chapters = [
+        Chapter("Regret", "Differences are from greedy.", [regret, _over_time(choice)]),
+        Chapter("Locking on", "A habit is one robot's choices for one class of load.", [locks]),
+        Chapter(
             "As skills differ more",
             "The eight levels of skill are spaced evenly round an even chance of a slip.",
             [widths, _along_spread(spread)],
         ),
     ]
-    return Report("Do robots know whom to ask?", _INTRODUCTION, sections, [regret, locks, widths])
+    return Report("Do robots know whom to ask?", _INTRODUCTION, chapters, [regret, locks, widths])
 
 
 def _less(result: Result, greedy: Result) -> str:
@@ -55,7 +55,7 @@ def _less(result: Result, greedy: Result) -> str:
     return "" if result is greedy else m.written(found, 100, 0)
 
 
-def _regret(choice: Results) -> Table:
+def _regret(choice: Results) -> TextTable:
     rows = [
         [
             *(r.name, str(r.sample.episodes), _REGRET.text(_REGRET.of(r.sample))),
@@ -65,17 +65,17 @@ def _regret(choice: Results) -> Table:
         for r in choice
     ]
     header = ["Choice", "Seeds", "Regret", "Less (%)", m.SUCCESS.label, "Gain", m.BITS.label]
-    return Table("Regret in an episode", header, rows, resampling(choice))
+    return TextTable("Regret in an episode", header, rows, resampling(choice))
 
 
-def _locks(choice: Results) -> Table:
+def _locks(choice: Results) -> TextTable:
     rows = [[r.name, *(metric.text(metric.of(r.sample)) for metric in _LOCKS)] for r in choice]
     note = (
         "A habit is locked if 7 of its last 10 orders went to one partner while a better one was "
         "free. Concentration is the share of orders that went to a habit's favourite. The error is "
         "in a peer's chance of a slip, as believed at the end."
     )
-    return Table("Habits", ["Choice", *(metric.label for metric in _LOCKS)], rows, note)
+    return TextTable("Habits", ["Choice", *(metric.label for metric in _LOCKS)], rows, note)
 
 
 def _over_time(choice: Results) -> Chart:
@@ -91,7 +91,7 @@ def _over_time(choice: Results) -> Chart:
     return Chart("regret", "Regret over time", caption, "curves", *axes, panels)
 
 
-def _spread(spread: Results) -> Table:
+def _spread(spread: Results) -> TextTable:
     rows = [
         [
             *(str(width), *(_REGRET.value_text(r.sample) for r in (greedy, bandit))),
@@ -105,7 +105,7 @@ def _spread(spread: Results) -> Table:
         "The spread is the worst level's chance of a slip, less the best's. "
         f"{spread[0].sample.episodes} paired seeds."
     )
-    return Table("By the spread of skills", header, rows, note)
+    return TextTable("By the spread of skills", header, rows, note)
 
 
 def _along_spread(spread: Results) -> Chart:

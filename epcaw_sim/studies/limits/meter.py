@@ -1,48 +1,21 @@
-"""What `epcaw study limits` plays, and how it scores a network's verdicts."""
+"""Scores a network's verdicts against the truth and the posterior."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import rel_entr
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.engine.simulation import Simulation
-from epcaw_sim.experiments.design import Grid
-from epcaw_sim.experiments.recipes import Entrant
-from epcaw_sim.planning.network import SHAPES
-from epcaw_sim.teams.planner import PlannerTeam
 from epcaw_sim.teams.protocol import Team
 
-TASK = "logistics"
-BITS = (2, 10, 40)  # on this task, an opinion that can name any claim takes 10
-ALONE = "chair alone"
-REVIEWED = ("tree", 10)
-REVIEWERS = {"the chair": [0], "the deepest seat": [7]}
 _LEAST = 1e-9  # a verdict of 0 would make the log loss infinite
 _FIGURES = [
     *("verdicts", "verdict_brier", "centre_brier", "divergence_brier"),
     *("verdict_log", "centre_log", "divergence_log"),
 ]
-
-
-def name_of(shape: str, bits: int) -> str:
-    return f"{shape}, {bits} bits"
-
-
-def grids(quick: bool) -> list[Grid]:
-    shapes = [_network(name_of(shape, bits), shape, bits) for shape in SHAPES for bits in BITS]
-    reviews = [
-        _network(f"{name_of(*REVIEWED)}, review at {who}", *REVIEWED, seats)
-        for who, seats in REVIEWERS.items()
-    ]
-    teams = [_network(ALONE, "links", 1), *shapes, *reviews, "epcaw", "central"]
-    episodes, steps = (4, 200) if quick else (100, 500)  # half the task's length, to save time
-    return [Grid([TASK], teams, episodes, overrides={"steps": steps})]
-
-
-def _network(name: str, shape: str, bits: int, review: list[int] | None = None) -> Entrant:
-    network = {"shape": shape, "bits": bits, "links": [], "review": review or []}
-    return Entrant("network", name, {"council.network": network})
 
 
 class VerdictMeter:
@@ -56,9 +29,7 @@ class VerdictMeter:
         self._read = 0
 
     def read(self, simulation: Simulation, team: Team) -> None:
-        if not isinstance(team, PlannerTeam):
-            return
-        findings = team._workflow.findings
+        findings: Sequence[Any] = getattr(team, "findings", ())
         for finding in findings[self._read :]:
             self._score(simulation, finding.items, finding.beliefs)
         self._read = len(findings)
@@ -81,6 +52,3 @@ class VerdictMeter:
             centre_log=-np.log2(p[truth]).sum(),
             divergence_log=rel_entr(p, floored).sum() / np.log(2),
         )
-
-
-meter = VerdictMeter

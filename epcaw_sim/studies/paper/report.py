@@ -4,13 +4,13 @@ import math
 
 from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.chapters import diagnostic_chapters, learning_chapter
 from epcaw_sim.experiments.comparison import gain_text, learning_table, means_table, resampling
-from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Results
-from epcaw_sim.experiments.sections import diagnostic_sections, learning_section
 from epcaw_sim.experiments.statistics import Estimate
-from epcaw_sim.experiments.studies.paper import TASKS
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.paper.design import TASKS
 
 _CAVEAT = (
     "Our tasks are not the paper's. The reported figures come from a published summary of EPC-AW "
@@ -32,33 +32,33 @@ def report(results: Results) -> Report:
     success, gains, reductions = _success(tasks), _gains(tasks), _reductions(tasks)
     ablated, drifted = _ablations(ablations), _drift(drift)
     charts = [figures.success(tasks), figures.gains(tasks)]
-    sections = [
-        Section("The claims", "The baseline is solo, and EPC-AW is epcaw.", [claims]),
-        Section(
+    chapters = [
+        Chapter("The claims", "The baseline is solo, and EPC-AW is epcaw.", [claims]),
+        Chapter(
             "The three tasks",
             "Success is the share of an episode's orders that were delivered on time.",
             [success, gains, *charts, means_table(tasks), reductions, calibration],
         ),
-        learning_section(learning),
-        Section(
+        learning_chapter(learning),
+        Chapter(
             "Ablations",
             "Each changes one part of epcaw, on logistics. consistency has no refinement at all.",
             [ablated, figures.gains(ablations, "ablations")],
         ),
-        Section(
+        Chapter(
             "Drift",
             "stock.drift multiplies the rate at which items move unlogged; logistics has 1. "
             "gossip shares evidence and holds no council.",
             [drifted, figures.sweep(drift, "stock.drift", "drift")],
         ),
-        *diagnostic_sections(tasks),
+        *diagnostic_chapters(tasks),
     ]
     tables = [claims, success, gains, reductions, calibration, learning_table(learning)]
-    printed: list[Table | str] = [_CAVEAT, *tables, ablated, drifted, means_table(tasks)]
-    return Report("What EPC-AW is worth in a warehouse", _CAVEAT, sections, printed)
+    printed: list[TextTable | str] = [_CAVEAT, *tables, ablated, drifted, means_table(tasks)]
+    return Report("What EPC-AW is worth in a warehouse", _CAVEAT, chapters, printed)
 
 
-def _claims(tasks: Results, learning: Results) -> Table:
+def _claims(tasks: Results, learning: Results) -> TextTable:
     samples = {team: group.samples for team, group in tasks.by("team").items()}
     solo, rows = samples["solo"], []
     for team, reported in _REPORTED_SUCCESS.items():
@@ -78,7 +78,7 @@ def _claims(tasks: Results, learning: Results) -> Table:
         "Means over the three tasks, except that experience is kept against wiped memory on "
         "logistics. The last column says where our 95% interval lies against the reported figure."
     )
-    return Table("The claims", ["Figure", "Reported", "Here", "Our interval"], rows, note)
+    return TextTable("The claims", ["Figure", "Reported", "Here", "Our interval"], rows, note)
 
 
 def _claim(name: str, reported: float, found: Estimate) -> list[str]:
@@ -87,7 +87,7 @@ def _claim(name: str, reported: float, found: Estimate) -> list[str]:
     return [name, f"{100 * reported:g}", m.written(found, 100, 1), verdict]
 
 
-def _success(tasks: Results) -> Table:
+def _success(tasks: Results) -> TextTable:
     rows = []
     for team, group in tasks.by("team").items():
         found = [*(m.SUCCESS.of(sample) for sample in group.samples), m.SUCCESS.of(*group.samples)]
@@ -95,10 +95,10 @@ def _success(tasks: Results) -> Table:
         seeds = str(min(sample.episodes for sample in group.samples))
         rows.append([group[0].name, seeds, *map(m.SUCCESS.text, found), reported])
     header = ["Team", "Seeds", *TASKS, "Mean", "Reported"]
-    return Table("Success (%)", header, rows, resampling(tasks))
+    return TextTable("Success (%)", header, rows, resampling(tasks))
 
 
-def _gains(tasks: Results) -> Table:
+def _gains(tasks: Results) -> TextTable:
     solo, rows = tasks.where(team="solo"), []
     for team, group in tasks.by("team").items():
         if team != "solo":
@@ -106,10 +106,10 @@ def _gains(tasks: Results) -> Table:
             mean = m.SUCCESS.text(m.SUCCESS.gain(group.samples, solo.samples), signed=True)
             rows.append([group[0].name, *each, mean])
     note = "Each team is paired with solo on the seeds that both played."
-    return Table("Gain over solo (points)", ["Team", *TASKS, "Mean"], rows, note)
+    return TextTable("Gain over solo (points)", ["Team", *TASKS, "Mean"], rows, note)
 
 
-def _reductions(tasks: Results) -> Table:
+def _reductions(tasks: Results) -> TextTable:
     epcaw, solo, rows = tasks.where(team="epcaw").samples, tasks.where(team="solo").samples, []
     scopes = {task: slice(at, at + 1) for at, task in enumerate(TASKS)} | {"all three": slice(None)}
     for kind, reported in _REPORTED_REDUCTIONS.items():
@@ -120,10 +120,10 @@ def _reductions(tasks: Results) -> Table:
                 [kind.label, scope, *rates, fewer, f"{100 * reported:g}" * (scope not in TASKS)]
             )
     header = ["Failed on", "Task", "solo", "epcaw", "Fewer (%)", "Reported"]
-    return Table("Failed plans per order", header, rows, resampling(tasks), text_columns=2)
+    return TextTable("Failed plans per order", header, rows, resampling(tasks), text_columns=2)
 
 
-def _calibration(tasks: Results) -> Table:
+def _calibration(tasks: Results) -> TextTable:
     rows = [
         [
             *(r.cell.setting, r.name, m.OVERCONFIDENCE.text(m.OVERCONFIDENCE.of(r.sample))),
@@ -137,10 +137,10 @@ def _calibration(tasks: Results) -> Table:
     ]
     shown = (m.OVERCONFIDENCE, m.PLAN_BRIER, m.BASE_RATE_BRIER, m.PLAN_SKILL, m.BRIER)
     header = ["Task", "Team", *(metric.label for metric in shown), "Minus solo's"]
-    return Table("Calibration", header, rows, m.SKILL_NOTE, text_columns=2)
+    return TextTable("Calibration", header, rows, m.SKILL_NOTE, text_columns=2)
 
 
-def _ablations(ablations: Results) -> Table:
+def _ablations(ablations: Results) -> TextTable:
     epcaw, solo = ablations[0], ablations.where(team="solo")[0]
     reported = {
         team: f"{100 * (success - _REPORTED_SUCCESS['epcaw']):+g}"
@@ -162,10 +162,10 @@ def _ablations(ablations: Results) -> Table:
         f"On logistics, with {epcaw.sample.episodes} paired seeds; differences are in points. "
         f"The reported differences are against EPC-AW. {resampling(ablations)}"
     )
-    return Table("Ablations", header, rows, note)
+    return TextTable("Ablations", header, rows, note)
 
 
-def _drift(drift: Results) -> Table:
+def _drift(drift: Results) -> TextTable:
     rows = [
         [
             str(solo.cell.varied["stock.drift"]),
@@ -183,4 +183,4 @@ def _drift(drift: Results) -> Table:
         f"On logistics, with {drift[0].sample.episodes} paired seeds; differences are in points. "
         f"Wrong records are those that solo met. {resampling(drift)}"
     )
-    return Table("Drift", header, rows, note)
+    return TextTable("Drift", header, rows, note)

@@ -1,4 +1,4 @@
-"""The sections of an evaluation's report. Studies reuse them."""
+"""The chapters of an evaluation's report. Studies reuse them."""
 
 from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
@@ -9,58 +9,58 @@ from epcaw_sim.experiments.comparison import (
     metric_table,
     success_table,
 )
-from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Results
-from epcaw_sim.experiments.statements import model_sections, model_tables
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.statements import model_chapters, model_tables
+from epcaw_sim.experiments.tables import TextTable
 
 
 def evaluation_report(results: Results) -> Report:
     teams, scenarios, seeds = results.by("team"), results.by("scenario"), results[0].cell.seeds
-    sections = [success_section(results)]
+    chapters = [success_chapter(results)]
     printed = [success_table(results, (m.FAILURES, m.OVERCONFIDENCE, m.BRIER, m.BITS))]
     if keys := list(dict.fromkeys(key for result in results for key in result.cell.varied)):
         sweeps = [figures.sweep(results, key, f"sweep-{n}") for n, key in enumerate(keys, 1)]
-        sections.append(Section("Varied keys", "Every value is played on the same seeds.", sweeps))
+        chapters.append(Chapter("Varied keys", "Every value is played on the same seeds.", sweeps))
     if results[0].cell.sequence > 1:
-        sections.append(learning_section(results))
+        chapters.append(learning_chapter(results))
         printed.append(learning_table(results))
     return Report(
         f"{', '.join(teams)} on {', '.join(scenarios)}",
         f"Each team played seeds {seeds[0]} to {seeds[-1]}. On one seed, all teams meet the same "
         "orders and the same draws of chance, so their differences are paired.",
-        [*sections, *model_sections(results), *diagnostic_sections(results)],
+        [*chapters, *model_chapters(results), *diagnostic_chapters(results)],
         [*printed, *model_tables(results), means_table(results)],
     )
 
 
-def success_section(results: Results) -> Section:
+def success_chapter(results: Results) -> Chapter:
     text = "Success is the share of an episode's orders that were delivered on time."
     tables = [success_table(results, [m.WRONG_RECORDS]), means_table(results)]
-    return Section("Success", text, [*tables, figures.success(results), figures.gains(results)])
+    return Chapter("Success", text, [*tables, figures.success(results), figures.gains(results)])
 
 
-def learning_section(results: Results) -> Section:
+def learning_chapter(results: Results) -> Chapter:
     text = (
         f"A team plays {results[0].cell.sequence} episodes in a row in one warehouse, "
         "and keeps from each whatever it is built to keep."
     )
-    return Section(
+    return Chapter(
         "Learning", text, [learning_table(results), *figures.learning(results, m.LEARNED)]
     )
 
 
-def diagnostic_sections(results: Results) -> list[Section]:
+def diagnostic_chapters(results: Results) -> list[Chapter]:
     """Why the teams did as they did."""
     radio = "Every bit sent counts, votes and lost messages included. A broadcast counts once."
     return [
         _beliefs(results),
         *([_plans(results), _failures(results)] if _any(results, "plans") else []),
-        Section("Radio", radio, [figures.success_against_bits(results)]),
+        Chapter("Radio", radio, [figures.success_against_bits(results)]),
     ]
 
 
-def _beliefs(results: Results) -> Section:
+def _beliefs(results: Results) -> Chapter:
     text = (
         "The Brier score is the squared distance from a robot's belief about an item's place to "
         "the truth. The gap is its distance to the exact posterior, which is the best belief that "
@@ -74,7 +74,7 @@ def _beliefs(results: Results) -> Section:
         "truth, so such a team is left out."
     )
     split = Results(result for result in results if result.cell.recipe.means.access != "truth")
-    items: list[Table | Chart] = [
+    items: list[TextTable | Chart] = [
         metric_table("Beliefs", results, (m.BRIER, m.GAP, m.ECE)),
         figures.reliability(results, "belief"),
         figures.stacked(
@@ -83,20 +83,20 @@ def _beliefs(results: Results) -> Section:
         figures.over_time(results, m.BRIER),
         figures.over_time(results, m.GAP),
     ]
-    return Section("Beliefs", text, items)
+    return Chapter("Beliefs", text, items)
 
 
-def _plans(results: Results) -> Section:
+def _plans(results: Results) -> Chapter:
     text = (
         "A team states each plan's probability of success when it commits to it. Overconfidence "
         "is the mean stated probability minus the share of plans that succeeded."
     )
     shown = (m.OVERCONFIDENCE, m.PLAN_BRIER, m.BASE_RATE_BRIER, m.PLAN_SKILL)
     table = metric_table("Plans", results, shown, m.SKILL_NOTE)
-    return Section("Plans", text, [table, figures.reliability(results, "plan")])
+    return Chapter("Plans", text, [table, figures.reliability(results, "plan")])
 
 
-def _failures(results: Results) -> Section:
+def _failures(results: Results) -> Chapter:
     text = (
         "A plan fails if it ends in anything but a delivery on time. An order can have several "
         "failed plans and still succeed. A team that declares no plans has no failures to count."
@@ -110,14 +110,14 @@ def _failures(results: Results) -> Section:
         "planner's own evidence warranted less. Missing information: other robots knew better."
     )
     unit = "Failed plans per order"
-    items: list[Table | Chart] = [
+    items: list[TextTable | Chart] = [
         metric_table("Failures", results, (m.FAILURES, *m.EPISTEMIC)),
         figures.stacked(results, "failures", "Failures by cause", causes, unit, m.CAUSES),
         figures.stacked(
             results, "explanations", "Epistemic failures explained", reasons, unit, m.EXPLANATIONS
         ),
     ]
-    return Section("Failures", text, items)
+    return Chapter("Failures", text, items)
 
 
 def _any(results: Results, column: str) -> bool:

@@ -7,12 +7,12 @@ from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import gain_text, means_table, resampling, success_table
-from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, ratio
-from epcaw_sim.experiments.studies.stress import AXES, EVERYTHING, PLUS, TEAMS, Axis
-from epcaw_sim.experiments.studies.stress_targets import ERRORS, combined, point, targets, value_of
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.stress.design import AXES, EVERYTHING, PLUS, TEAMS, Axis
+from epcaw_sim.studies.stress.targets import ERRORS, combined, point, targets, value_of
 
 _INTRODUCTION = (
     "Each axis changes one thing in logistics. epcaw-plus has one setting throughout. The cells "
@@ -34,30 +34,30 @@ def report(results: Results) -> Report:
     bias, errors = _bias(results), _errors(results.where(part="bias"))
     scores = success_table(tasks, (m.BITS, m.ECE, m.BRIER), "The three tasks")
     ablated, along = _ablation(results.where(part="ablation")), []
-    sections = [Section("Targets", f"What {PLUS} set out to do, and what it does.", [goals])]
+    chapters = [Chapter("Targets", f"What {PLUS} set out to do, and what it does.", [goals])]
     for axis in AXES:
         own = results.where(part=axis.name)
         along.append(_gains(axis, own))
-        items: list[Table | Chart] = [_curves(axis, own), along[-1]]
+        items: list[TextTable | Chart] = [_curves(axis, own), along[-1]]
         if axis.name == "bias":
             items += [bias, _error_curves(axis, own), errors]
         length = f"Episodes last {own[0].sample.mean('steps')[0]:,.0f} steps."
-        sections.append(Section(axis.title, f"{axis.text} {length}", items))
+        chapters.append(Chapter(axis.title, f"{axis.text} {length}", items))
     stresses = ", ".join(f"{key} = {value}" for key, value in EVERYTHING.items())
-    sections += [
-        Section(
+    chapters += [
+        Chapter(
             "The three tasks",
             "With no stress. gossip's curve runs over radio.budget, in bits a robot and step.",
             [scores, _bits(tasks, results.where(part="bits")), means_table(tasks)],
         ),
-        Section(
+        Chapter(
             "Ablation",
             f"Each row turns off one part of {PLUS}, under every stress at once: {stresses}.",
             [ablated],
         ),
     ]
-    printed: list[Table | str] = [_INTRODUCTION, goals, scores, bias, errors, *along, ablated]
-    return Report("Where each team breaks", _INTRODUCTION, sections, printed)
+    printed: list[TextTable | str] = [_INTRODUCTION, goals, scores, bias, errors, *along, ablated]
+    return Report("Where each team breaks", _INTRODUCTION, chapters, printed)
 
 
 def _curves(axis: Axis, results: Results) -> Chart:
@@ -75,7 +75,7 @@ def _by_doublings(series: Series) -> Series:
     return replace(series, points=points)
 
 
-def _gains(axis: Axis, results: Results) -> Table:
+def _gains(axis: Axis, results: Results) -> TextTable:
     rows = []
     for team, group in results.by("team").items():
         if team == "solo":
@@ -86,10 +86,10 @@ def _gains(axis: Axis, results: Results) -> Table:
             rows.append([group[0].name, *(f"{g} ({n})" for g, n in zip(gains, seeds, strict=True))])
     note = f"{resampling(results)} The number of paired seeds is in parentheses."
     header = [axis.key, *map(str, axis.values)]
-    return Table(f"{axis.title}: gain over solo (points)", header, rows, note)
+    return TextTable(f"{axis.title}: gain over solo (points)", header, rows, note)
 
 
-def _bias(results: Results) -> Table:
+def _bias(results: Results) -> TextTable:
     none, total = point(results, "bias", 0), point(results, "bias", 1)
     pairs = [(teams["epcaw"], teams["solo"]) for teams in (none, total)]
     change = combined(m.SUCCESS, lambda a, b, c, d: (c - d) - (a - b), *pairs[0], *pairs[1])
@@ -101,7 +101,7 @@ def _bias(results: Results) -> Table:
         rows.append([metric.label, *values, metric.text(metric.gain([after], [before]), True)])
     note = f"{total['epcaw'].episodes} paired seeds. {resampling(results)}"
     header = ["Of epcaw", "No bias", "Total bias", "Change"]
-    return Table("What shared bias does to epcaw", header, rows, note)
+    return TextTable("What shared bias does to epcaw", header, rows, note)
 
 
 def _error_curves(axis: Axis, results: Results) -> Chart:
@@ -127,7 +127,7 @@ def _series(results: Results, metric: m.Metric) -> Series:
     return Series(results[0].name, points, results[0].reference)
 
 
-def _errors(results: Results) -> Table:
+def _errors(results: Results) -> TextTable:
     shown = (ERRORS, _ERROR_RATE, m.ECE, m.BRIER)
     rows = [
         [r.name, str(r.sample.episodes), *(metric.text(metric.of(r.sample)) for metric in shown)]
@@ -138,7 +138,7 @@ def _errors(results: Results) -> Table:
         "A calibrated team still errs in up to a tenth of what it is confident of, as central "
         f"shows, and a larger council is less often unanimous. {resampling(results)}"
     )
-    return Table("Under total bias", ["Team", "Seeds", *(k.label for k in shown)], rows, note)
+    return TextTable("Under total bias", ["Team", "Seeds", *(k.label for k in shown)], rows, note)
 
 
 def _bits(tasks: Results, curves: Results) -> Chart:
@@ -164,7 +164,7 @@ def _spent(result: Result, beside: Result) -> Point:
     return Point(m.BITS.scale * bits.value, Estimate(*(m.SUCCESS.scale * n for n in success)))
 
 
-def _ablation(results: Results) -> Table:
+def _ablation(results: Results) -> TextTable:
     whole, plain = results[0], (m.ECE, ERRORS, m.BITS)
     rows = [
         [
@@ -176,4 +176,4 @@ def _ablation(results: Results) -> Table:
     ]
     header = ["Team", m.SUCCESS.label, "Change (points)", "Change in belief Brier"]
     note = f"{whole.sample.episodes} paired seeds. {resampling(results)}"
-    return Table("Ablation", [*header, *(metric.label for metric in plain)], rows, note)
+    return TextTable("Ablation", [*header, *(metric.label for metric in plain)], rows, note)

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
-from epcaw_sim.experiments.studies.paper import TASKS
+from epcaw_sim.files.settings import read_toml
+from epcaw_sim.files.shipped import shipped
+from epcaw_sim.studies.paper.design import TASKS
 
 PLUS = "epcaw-plus"
 TEAMS = ("solo", "consistency", "epcaw", "epcaw-ips", "gossip", PLUS, "central")
@@ -93,15 +95,12 @@ AXES = (
     ),
 )
 
-# Every part of epcaw-plus has something to do here.
-EVERYTHING = {
-    "steps": 600,
-    "bias.strength": 1,
-    "shift.at": 0.5,
-    "shift.factor": 4,
-    "radio.liars": 0.25,
-    "radio.loss": 0.3,
-    "stock.tampering": 0.5,
+# Every part of epcaw-plus has something to do under the keys of the scenario `stress`.
+EVERYTHING = {"steps": 600} | {
+    f"{table}.{key}": value
+    for table, keys in read_toml(shipped("envs") / "stress.toml").items()
+    if isinstance(keys, dict)
+    for key, value in keys.items()
 }
 _PARTS = "report once ask scout audit dispatch trust ledger drift change recall"
 _ABLATIONS = (
@@ -110,20 +109,20 @@ _ABLATIONS = (
 )
 
 
-def grids(quick: bool) -> list[Grid]:
+def designs(quick: bool) -> list[Design]:
     """The cells that a target rests on get most of the seeds, to keep to a quarter of an hour."""
     full = [
-        Grid(TASKS, _MAIN, _MANY, part="tasks"),
-        Grid(("allocation",), _RIVALS, _MANY, part="tasks"),  # the one task where they come close
-        Grid(("logistics", "search"), _RIVALS, _MANY // 2, part="tasks"),
-        *(grid for axis in AXES for grid in _along(axis)),
-        Grid(TASKS, ("gossip",), _FEW, vary={"radio.budget": BUDGETS}, part="bits"),
-        Grid(TASKS[:1], _ABLATIONS, 10, overrides=EVERYTHING, part="ablation"),
+        Design(TASKS, _MAIN, _MANY, part="tasks"),
+        Design(("allocation",), _RIVALS, _MANY, part="tasks"),  # the one task where they come close
+        Design(("logistics", "search"), _RIVALS, _MANY // 2, part="tasks"),
+        *(design for axis in AXES for design in _along(axis)),
+        Design(TASKS, ("gossip",), _FEW, vary={"radio.budget": BUDGETS}, part="bits"),
+        Design(TASKS[:1], _ABLATIONS, 10, overrides=EVERYTHING, part="ablation"),
     ]
-    return [_shortened(grid) for grid in full] if quick else full
+    return [_shortened(design) for design in full] if quick else full
 
 
-def _along(axis: Axis) -> Iterator[Grid]:
+def _along(axis: Axis) -> Iterator[Design]:
     for value in axis.values:
         usual = axis.seeds
         if axis.name == "robots":
@@ -131,12 +130,12 @@ def _along(axis: Axis) -> Iterator[Grid]:
         for team in TEAMS:
             seeds = _MANY if team in axis.decisive.get(value, ()) else usual
             vary = {axis.key: [value]}
-            yield Grid(TASKS[:1], (team,), seeds, overrides=axis.fixed, vary=vary, part=axis.name)
+            yield Design(TASKS[:1], (team,), seeds, overrides=axis.fixed, vary=vary, part=axis.name)
 
 
-def _shortened(grid: Grid) -> Grid:
+def _shortened(design: Design) -> Design:
     short: dict[str, Any] = {"steps": 120}
-    if grid.part == "robots":
+    if design.part == "robots":
         short |= {"steps": 100, "stock.products": 8, "map.file": "logistics.map"}
-    episodes = 2 if grid.episodes >= _MANY // 2 else 1
-    return replace(grid, episodes=episodes, overrides={**grid.overrides, **short})
+    episodes = 2 if design.episodes >= _MANY // 2 else 1
+    return replace(design, episodes=episodes, overrides={**design.overrides, **short})

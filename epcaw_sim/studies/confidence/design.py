@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
 
 FAULTS = ("logistics", "unfillable", "ambiguous", "broken-scanners", "false-tips", "lookalikes")
@@ -30,17 +30,19 @@ ASKERS = (
 ALL = Entrant("careful", "all remedies")
 
 
-def grids(quick: bool) -> list[Grid]:
+def designs(quick: bool) -> list[Design]:
     refusers = [_solo(f"below {at}", refusal=True, refuse_below=at) for at in THRESHOLDS]
     full = [
-        Grid(["hard"], [*JUDGES, REFUSAL, CRITIC, *ASKERS, ALL], 100, part="hard"),
-        Grid(["unfillable"], [UNAIDED, REFUSAL], 100, part="unfillable"),
-        Grid(["hard"], [UNAIDED, CRITIC], 30, overrides={"supervisor.questions": 0}, part="alone"),
-        Grid(["hard", "unfillable"], [UNAIDED, *refusers], 25, part="thresholds"),
-        Grid(FAULTS, [UNAIDED], 25, part="faults"),
+        Design(["hard"], [*JUDGES, REFUSAL, CRITIC, *ASKERS, ALL], 100, part="hard"),
+        Design(["unfillable"], [UNAIDED, REFUSAL], 100, part="unfillable"),
+        Design(
+            ["hard"], [UNAIDED, CRITIC], 30, overrides={"supervisor.questions": 0}, part="alone"
+        ),
+        Design(["hard", "unfillable"], [UNAIDED, *refusers], 25, part="thresholds"),
+        Design(FAULTS, [UNAIDED], 25, part="faults"),
     ]
-    return [_shortened(grid) for grid in full] if quick else full
+    return [_shortened(design) for design in full] if quick else full
 
 
-def _shortened(grid: Grid) -> Grid:
-    return replace(grid, episodes=3, overrides={**grid.overrides, "steps": 300})
+def _shortened(design: Design) -> Design:
+    return replace(design, episodes=3, overrides={**design.overrides, "steps": 300})

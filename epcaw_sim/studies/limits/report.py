@@ -8,13 +8,13 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import gain_text, resampling
-from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
-from epcaw_sim.experiments.studies.limits import ALONE, BITS, REVIEWED, TASK, name_of
-from epcaw_sim.experiments.studies.limits_exact import exact_sections
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.planning.network import SHAPES
+from epcaw_sim.studies.limits.design import ALONE, BITS, REVIEWED, TASK, name_of
+from epcaw_sim.studies.limits.exact_report import exact_chapters
 
 _INTRODUCTION = (
     "A network of agents that pass limited messages can't beat one Bayesian decision maker, the "
@@ -51,9 +51,9 @@ _QUESTIONS = m.mean("questions", "Questions", digits=1)
 
 def report(results: Results) -> Report:
     networks = Results(r for r in results if r.sample.total("verdicts")[0])
-    sections = [
-        *exact_sections(),
-        Section(
+    chapters = [
+        *exact_chapters(),
+        Chapter(
             "The identities in real episodes",
             f"Councils of 8 on {TASK}, in episodes of {results[0].sample.mean('steps')[0]:.0f} "
             "steps. A verdict is the chair's distribution over an item's "
@@ -68,19 +68,19 @@ def report(results: Results) -> Report:
                 _loss_chart(networks),
             ],
         ),
-        Section(
+        Chapter(
             "Task success",
             "The chair alone is the same team with no links. epcaw's council has no bit limit, and "
             "its witnesses broadcast evidence that every robot keeps.",
             [_success(results), _success_chart(results), _review(networks)],
         ),
     ]
-    tables = [item for section in sections for item in section.items if isinstance(item, Table)]
+    tables = [item for chapter in chapters for item in chapter.items if isinstance(item, TextTable)]
     title = "What a council loses by being a network"
-    return Report(title, _INTRODUCTION, sections, [_INTRODUCTION, *tables])
+    return Report(title, _INTRODUCTION, chapters, [_INTRODUCTION, *tables])
 
 
-def _identity_table(title: str, networks: Results, metrics: list[m.Metric]) -> Table:
+def _identity_table(title: str, networks: Results, metrics: list[m.Metric]) -> TextTable:
     chair, centre, excess, divergence, difference = metrics
     rows = [
         [
@@ -99,10 +99,10 @@ def _identity_table(title: str, networks: Results, metrics: list[m.Metric]) -> T
         f"networks, and its mean over them is {overall}. They share their "
         f"{networks[0].sample.episodes} seeds, so they tend to err together. {resampling(networks)}"
     )
-    return Table(title, ["Network", "Verdicts", *(k.label for k in metrics)], rows, note)
+    return TextTable(title, ["Network", "Verdicts", *(k.label for k in metrics)], rows, note)
 
 
-def _success(results: Results) -> Table:
+def _success(results: Results) -> TextTable:
     alone = _named(results, ALONE)
     rows = [
         [
@@ -113,17 +113,17 @@ def _success(results: Results) -> Table:
     ]
     header = ["Team", m.SUCCESS.label, "Gain (points)", m.FAILURES.label, m.BITS.label]
     note = f"Radio is all that was sent in an episode, headers included. {resampling(results)}"
-    return Table("Success by shape and bits", header, rows, note)
+    return TextTable("Success by shape and bits", header, rows, note)
 
 
-def _review(networks: Results) -> Table:
+def _review(networks: Results) -> TextTable:
     plain, brier, rows = _named(networks, name_of(*REVIEWED)), _BRIER[0], []
     for result in (r for r in networks if r.name.startswith(f"{plain.name}, review")):
         gains = (gain_text(metric, result, plain) for metric in (brier, m.SUCCESS))
         rows.append([result.name, _QUESTIONS.value_text(result.sample), *gains])
     header = ["Network", "Questions", "Change in chair's Brier", "Gain in success (points)"]
     note = f"Against the same network with no review. {resampling(networks)}"
-    return Table("What review buys back in real episodes", header, rows, note)
+    return TextTable("What review buys back in real episodes", header, rows, note)
 
 
 def _identity_chart(networks: Results) -> Chart:

@@ -1,17 +1,17 @@
-"""The sections of `epcaw study limits` that come from enumeration, and so have no intervals."""
+"""The chapters of `epcaw study limits` that come from enumeration, and so have no intervals."""
 
 import math
 from collections.abc import Callable, Mapping
 from functools import cache
 
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
-from epcaw_sim.experiments.exact.case import Case
-from epcaw_sim.experiments.exact.enumeration import SURE, Hearing, Identity, hear
-from epcaw_sim.experiments.exact.search import best_networks
-from epcaw_sim.experiments.report import Section
+from epcaw_sim.experiments.report import Chapter
 from epcaw_sim.experiments.statistics import Estimate
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.planning.network import CHAIR, SHAPES, Network, wired
+from epcaw_sim.studies.limits.exact.case import Case
+from epcaw_sim.studies.limits.exact.enumeration import SURE, Hearing, Identity, hear
+from epcaw_sim.studies.limits.exact.search import best_networks
 
 _CASE, _SEARCHED = Case(), Case(seats=5)
 _BITS = (1, 2, 3, 4)
@@ -22,11 +22,11 @@ _SIDES = ["Excess Brier", "Squared distance", "Excess log loss", "Mutual informa
 Scores = Mapping[str, Identity]  # by the score's name
 
 
-def exact_sections() -> list[Section]:
+def exact_chapters() -> list[Chapter]:
     return [_shapes(), _depths(), _review(), _budget()]
 
 
-def _shapes() -> Section:
+def _shapes() -> Chapter:
     case, alone = _CASE, _scored(_CASE, Network(_CASE.seats, ()))
     networks = {s: {b: wired(SHAPES[s], case.seats, b) for b in (0, *_BITS)} for s in SHAPES}
     found = {s: {b: _scored(case, n) for b, n in each.items()} for s, each in networks.items()}
@@ -52,12 +52,12 @@ def _shapes() -> Section:
         "under the true model, and merges its most alike states of knowledge until they fit a link."
     )
     title = "Exact loss by shape and bits"
-    table = Table(title, ["Shape", "Depth", "Bits a link", *_SIDES], rows, note)
+    table = TextTable(title, ["Shape", "Depth", "Bits a link", *_SIDES], rows, note)
     caption = "All of a star's links end at the chair, two of a tree's, and one of a chain's."
-    return Section(title, text, [table, _chart("exact-bits", caption, "Bits a link", found)])
+    return Chapter(title, text, [table, _chart("exact-bits", caption, "Bits a link", found)])
 
 
-def _depths() -> Section:
+def _depths() -> Chapter:
     def chains(depth: int) -> Callable[[int], int]:
         return lambda seat: CHAIR if (seat - 1) % depth == 0 else seat - 1
 
@@ -80,10 +80,10 @@ def _depths() -> Section:
         "and the bits sent in all are the same at every depth."
     )
     chart = _chart("exact-depth", "Depth 1 is the star.", "Depth", found)
-    return Section(title, text, [Table(title, header, rows, f"{_LOST}."), chart])
+    return Chapter(title, text, [TextTable(title, header, rows, f"{_LOST}."), chart])
 
 
-def _review() -> Section:
+def _review() -> Chapter:
     last, rows = _CASE.seats - 1, []
     reviewers = {"none": [], "the chair": [CHAIR], "seat 1": [1], f"seat {last}": [last]}
     for shape in SHAPES:
@@ -108,10 +108,10 @@ def _review() -> Section:
         "Bought back is the fall in the chair's loss, as a share of its excess without review. "
         "Over 100, the chair beats a centre that has no answers, but never the one that has them."
     )
-    return Section(title, text, [Table(title, header, rows, note, text_columns=2)])
+    return Chapter(title, text, [TextTable(title, header, rows, note, text_columns=2)])
 
 
-def _budget() -> Section:
+def _budget() -> Chapter:
     case, members = _SEARCHED, _SEARCHED.seats - 1
     budget = members * case.scans  # enough to send every scan to the chair
     best = {name: best_networks(case.outcomes, budget, score) for name, score in _SCORES.items()}
@@ -143,7 +143,7 @@ def _budget() -> Section:
     )
     note = "4→0×2 is a link of 2 bits from seat 4 to the chair. Higher seats scanned last."
     chart = _chart("exact-budget", "Every link's bits count.", "Bits in all", found)
-    return Section(title, text, [Table(title, header, rows, note, text_columns=3), chart])
+    return Chapter(title, text, [TextTable(title, header, rows, note, text_columns=3), chart])
 
 
 @cache

@@ -6,11 +6,11 @@ from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.comparison import gain_text, resampling
 from epcaw_sim.experiments.recipes import Entrant
-from epcaw_sim.experiments.report import Report, Section
+from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Result, Results
-from epcaw_sim.experiments.studies import confidence as plan
-from epcaw_sim.experiments.studies import confidence_figures as f
-from epcaw_sim.experiments.tables import Table
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.confidence import design as plan
+from epcaw_sim.studies.confidence import figures as f
 from epcaw_sim.tracking.orders import Phase
 
 _INTRODUCTION = (
@@ -36,9 +36,9 @@ def report(results: Results) -> Report:
         "critic": _critic(_of(hard, [plan.UNAIDED, plan.CRITIC, plan.ALL]), results),
         "gate": _gate(hard[0], askers),
     }
-    sections = [
-        Section("What goes wrong", "Each fault alone, and then all at once.", [tables["faults"]]),
-        Section(
+    chapters = [
+        Chapter("What goes wrong", "Each fault alone, and then all at once.", [tables["faults"]]),
+        Chapter(
             "Predicted and actual success",
             "The robot, the critic and the calibrator judge the very same attempts on hard.",
             [
@@ -48,23 +48,23 @@ def report(results: Results) -> Report:
                 f.curves_by_task(judges[-1], "tasks-calibrator"),
             ],
         ),
-        Section(
+        Chapter(
             "Refusal",
             "A freed robot is of use on unfillable, where orders queue, and hardly on hard.",
             [tables["refusal"], tables["thresholds"]],
         ),
-        Section(
+        Chapter(
             "The critic", "A false completion is a load that a dock rejects.", [tables["critic"]]
         ),
-        Section(
+        Chapter(
             "The ask gate",
             "All three have the same questions to spend, and choose among the same plans.",
             [tables["gate"], *f.where_questions_go(askers)],
         ),
-        Section("All remedies", "On hard.", [figures.gains(Results([hard[0], *hard[3:]]))]),
+        Chapter("All remedies", "On hard.", [figures.gains(Results([hard[0], *hard[3:]]))]),
     ]
     title = "Do robots know when they are failing?"
-    return Report(title, _INTRODUCTION, sections, list(tables.values()))
+    return Report(title, _INTRODUCTION, chapters, list(tables.values()))
 
 
 def _of(results: Results, entrants: Sequence[Entrant]) -> Results:
@@ -81,7 +81,7 @@ def _fewer(metric: m.Metric, result: Result, baseline: Result) -> str:
     return m.written(metric.reduction([result.sample], [baseline.sample]), 100, 0)
 
 
-def _faults(results: Results) -> Table:
+def _faults(results: Results) -> TextTable:
     first = [f.order_metric(Phase.BEFORE, *each) for each in _PREDICTED[:2]]
     shown = (*first, m.OVERCONFIDENCE, f.IMPOSSIBLE, f.WASTED, f.FALSE_COMPLETIONS)
     rows = [
@@ -92,14 +92,16 @@ def _faults(results: Results) -> Table:
         "Predicted is an order's first stated probability; an order that never had a plan has "
         "none, and is not in Reached either. Counts are for an episode."
     )
-    return Table("The unaided team", ["Scenario", "Seeds", *(k.label for k in shown)], rows, note)
+    return TextTable(
+        "The unaided team", ["Scenario", "Seeds", *(k.label for k in shown)], rows, note
+    )
 
 
-def _plans(results: Results) -> Table:
+def _plans(results: Results) -> TextTable:
     shown = (m.OVERCONFIDENCE, f.PLAN_ECE, m.PLAN_SKILL)
     rows = [[r.name, *_texts(r, *shown)] for r in results]
     note = f"Of the probability stated with each plan. {m.SKILL_NOTE} {resampling(results)}"
-    return Table("Plans", ["Who states", *(k.label for k in shown)], rows, note)
+    return TextTable("Plans", ["Who states", *(k.label for k in shown)], rows, note)
 
 
 _PREDICTED = (
@@ -111,7 +113,7 @@ _PREDICTED = (
 )
 
 
-def _orders(judges: Results) -> Table:
+def _orders(judges: Results) -> TextTable:
     rows = []
     for result in judges:
         for phase, when in f.PHASES.items():
@@ -123,10 +125,10 @@ def _orders(judges: Results) -> Table:
         "has passed. After is made while handing a load in, before the dock has examined it."
     )
     header = ["Who states", "When", *(label for _, label in _PREDICTED)]
-    return Table("Orders", header, rows, note, text_columns=2)
+    return TextTable("Orders", header, rows, note, text_columns=2)
 
 
-def _ranks(judges: Results) -> Table:
+def _ranks(judges: Results) -> TextTable:
     phases = (Phase.BEFORE, Phase.DURING, Phase.BEFORE_HANDED_IN, Phase.AFTER)
     rows = []
     for result in judges:
@@ -137,10 +139,10 @@ def _ranks(judges: Results) -> Table:
         rows.append([f"{result.name} − self-review", *gains])
     header = ["Who states", "Before", "During", "Handed in: before", "Handed in: after"]
     note = "0.5 is chance. The last two columns are over the orders whose load was handed in."
-    return Table("AUROC", header, rows, note)
+    return TextTable("AUROC", header, rows, note)
 
 
-def _refusal(title: str, results: Results) -> Table:
+def _refusal(title: str, results: Results) -> TextTable:
     rows = [
         [
             *(setting, r.name, f.WASTED.value_text(r.sample), _fewer(f.WASTED, r, group[0])),
@@ -156,10 +158,10 @@ def _refusal(title: str, results: Results) -> Table:
         "A refusal is right if no available item could then have been delivered in time. "
         f"{results[0].sample.episodes} paired seeds."
     )
-    return Table(title, header, rows, note, text_columns=2)
+    return TextTable(title, header, rows, note, text_columns=2)
 
 
-def _critic(teams: Results, results: Results) -> Table:
+def _critic(teams: Results, results: Results) -> TextTable:
     groups = {"": teams, ", no supervisor": results.where(part="alone")}
     rows = [
         [
@@ -172,10 +174,10 @@ def _critic(teams: Results, results: Results) -> Table:
     ]
     header = ["Team", "Seeds", f.FALSE_COMPLETIONS.label, "Fewer (%)", f.QUESTIONS.label]
     note = "The critic checks a load in full itself. Only the supervisor knows what an order means."
-    return Table("The critic", [*header, m.SUCCESS.label, "Gain"], rows, note)
+    return TextTable("The critic", [*header, m.SUCCESS.label, "Gain"], rows, note)
 
 
-def _gate(unaided: Result, askers: Results) -> Table:
+def _gate(unaided: Result, askers: Results) -> TextTable:
     rows = [
         [
             *(r.name, f.QUESTIONS.value_text(r.sample), *_texts(r, f.NEWS)),
@@ -186,4 +188,4 @@ def _gate(unaided: Result, askers: Results) -> Table:
     ]
     header = ["Who asks", f.QUESTIONS.label, f.NEWS.label, m.SUCCESS.label]
     note = f"An answer is news if the asker gave it less than half. {resampling(askers)}"
-    return Table("Asking", [*header, "Over unaided", "The gate's lead"], rows, note)
+    return TextTable("Asking", [*header, "Over unaided", "The gate's lead"], rows, note)
