@@ -1,5 +1,6 @@
 """`epcaw eval`"""
 
+import signal
 import sys
 from collections.abc import Callable
 from enum import StrEnum
@@ -23,7 +24,10 @@ class KeptLogs(StrEnum):
 
 
 Out = Annotated[
-    Path, typer.Option("--out", metavar="DIR", help="The folder for results. A rerun resumes.")
+    Path,
+    typer.Option(
+        "--out", metavar="DIR", help="The folder for results. A rerun resumes or extends."
+    ),
 ]
 Jobs = Annotated[
     int | None,
@@ -31,6 +35,10 @@ Jobs = Annotated[
 ]
 Cluster = Annotated[
     str | None, typer.Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to run on.")
+]
+TimeLimit = Annotated[
+    float | None,
+    typer.Option("--time-limit", metavar="SECONDS", help="An episode that takes longer fails."),
 ]
 
 
@@ -56,6 +64,7 @@ def evaluate(
     logs: Annotated[KeptLogs, typer.Option(help="Which episodes' logs to keep.")] = KeptLogs.none,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Compare teams on the same seeds, and write a report."""
     import epcaw_sim
@@ -74,26 +83,37 @@ def evaluate(
         logs=logs.value,
         jobs=jobs,
         cluster=cluster,
+        time_limit=time_limit,
     )
-    carry_out(run)
+    carry_out(run, jobs)
 
 
-def carry_out(run: "Callable[[], Evaluation]") -> None:
+def carry_out(run: "Callable[[], Evaluation]", jobs: int | None) -> None:
+    # SIGTERM must stop the workers, as Ctrl-C does. With one job it should end this process at
+    # once, since a team that hangs here in compiled code would never let a handler run.
+    usual = signal.getsignal(signal.SIGTERM)
+    signal.signal(signal.SIGTERM, usual if jobs == 1 else signal.default_int_handler)
     try:
         evaluation = run()
     except (KeyboardInterrupt, ConnectionError) as error:
         reason = str(error) or "Stopped."
         print(f"epcaw: {reason} Run the same command again to resume.", file=sys.stderr)
         raise typer.Exit(1) from None
-    print(evaluation)
-    print(f"The report is {evaluation.report}", file=sys.stderr)
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+    show(evaluation)
     if failures := evaluation.failures:
         print(
-            f"{failures[0].traceback}epcaw: failures: {len(failures):,}. The first: {failures[0]}\n"
-            "The report lists them, and running the same command tries them again.",
+            f"{failures[0].traceback}epcaw: Episodes that failed: {len(failures):,}. "
+            f"Run the same command to try them again. The first: {failures[0]}",
             file=sys.stderr,
         )
         raise typer.Exit(1)
+
+
+def show(evaluation: "Evaluation") -> None:
+    print(evaluation, flush=True)
+    print(f"The report is {evaluation.report}", file=sys.stderr)
 
 
 def _parse_varied(texts: list[str]) -> dict[str, list[Any]]:

@@ -12,7 +12,9 @@ from epcaw_sim.cli.check import check, list_shipped
 from epcaw_sim.cli.completion import complete_names
 from epcaw_sim.cli.evaluate import evaluate
 from epcaw_sim.cli.replay import replay
+from epcaw_sim.cli.report import report
 from epcaw_sim.cli.run import run
+from epcaw_sim.cli.standard_output import checking_output
 from epcaw_sim.cli.study import study
 from epcaw_sim.cli.train import train
 from epcaw_sim.cli.watch import tour, watch
@@ -34,6 +36,7 @@ app.command("eval")(evaluate)
 app.command()(train)
 app.command()(calibrate)
 app.command()(study)
+app.command()(report)
 complete_names(app)
 
 
@@ -50,14 +53,14 @@ def main() -> None:
 
     warnings.showwarning = show
     try:
-        with guarding_inputs():
+        with guarding_inputs(), checking_output():
             app(prog_name="epcaw")
+    except (WriteError, ConnectionError) as error:
+        print(f"epcaw: {error}", file=sys.stderr)
+        sys.exit(1)
     except InputError as error:
         print(f"epcaw: {error}", file=sys.stderr)
         sys.exit(2)
-    except WriteError as error:
-        print(f"epcaw: {error}", file=sys.stderr)
-        sys.exit(1)
     except MemoryError:
         print("epcaw: Out of memory. Use fewer robots, items, zones or jobs.", file=sys.stderr)
         sys.exit(1)

@@ -8,6 +8,8 @@ from epcaw_sim.experiments.comparison import (
     means_table,
     metric_table,
     success_table,
+    users_metrics,
+    users_table,
 )
 from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Results
@@ -18,7 +20,11 @@ from epcaw_sim.experiments.tables import TextTable
 def evaluation_report(results: Results) -> Report:
     teams, scenarios, seeds = results.by("team"), results.by("scenario"), results[0].cell.seeds
     chapters = [success_chapter(results)]
-    printed = [success_table(results, (m.FAILURES, m.OVERCONFIDENCE, m.BRIER, m.BITS))]
+    own = users_metrics(results)
+    printed = [success_table(results, (m.FAILURES, m.OVERCONFIDENCE, m.BRIER, m.BITS, *own))]
+    if own:
+        text = "Each is the mean over the episodes for which its function gave a number."
+        chapters.append(Chapter("Your metrics", text, [users_table(results)]))
     if keys := list(dict.fromkeys(key for result in results for key in result.cell.varied)):
         sweeps = [figures.sweep(results, key, f"sweep-{n}") for n, key in enumerate(keys, 1)]
         chapters.append(Chapter("Varied keys", "Every value is played on the same seeds.", sweeps))
@@ -27,7 +33,7 @@ def evaluation_report(results: Results) -> Report:
         printed.append(learning_table(results))
     return Report(
         f"{', '.join(teams)} on {', '.join(scenarios)}",
-        f"Each team played seeds {seeds[0]} to {seeds[-1]}. On one seed, all teams meet the same "
+        f"The seeds run from {seeds[0]} to {seeds[-1]}. On one seed, all teams meet the same "
         "orders and the same draws of chance, so their differences are paired.",
         [*chapters, *model_chapters(results), *diagnostic_chapters(results)],
         [*printed, *model_tables(results), means_table(results)],
@@ -36,7 +42,8 @@ def evaluation_report(results: Results) -> Report:
 
 def success_chapter(results: Results) -> Chapter:
     text = "Success is the share of an episode's orders that were delivered on time."
-    tables = [success_table(results, [m.WRONG_RECORDS]), means_table(results)]
+    shown = [m.WRONG_RECORDS, *users_metrics(results)]
+    tables = [success_table(results, shown), means_table(results)]
     return Chapter("Success", text, [*tables, figures.success(results), figures.gains(results)])
 
 
@@ -73,7 +80,7 @@ def _beliefs(results: Results) -> Chapter:
         "The parts add up to the Brier score in expectation. That fails for a team that sees the "
         "truth, so such a team is left out."
     )
-    split = Results(result for result in results if result.cell.recipe.means.access != "truth")
+    split = Results(result for result in results if result.cell.means.access != "truth")
     items: list[TextTable | Chart] = [
         metric_table("Beliefs", results, (m.BRIER, m.GAP, m.ECE)),
         figures.reliability(results, "belief"),
@@ -121,4 +128,4 @@ def _failures(results: Results) -> Chapter:
 
 
 def _any(results: Results, column: str) -> bool:
-    return any(sample.total(column)[0] for sample in results.samples)
+    return any(sample.count(column) for sample in results.samples)

@@ -6,7 +6,7 @@ the calling process when the cluster has a single thread.
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -14,7 +14,8 @@ from distributed import Client, Future, KilledWorker
 from joblib import ParallelBackendBase
 
 from epcaw_sim.errors import InputError
-from epcaw_sim.experiments.recipes import simulator_fingerprint
+from epcaw_sim.experiments.fingerprints import simulator_fingerprint
+from epcaw_sim.experiments.time_limit import dismiss_players
 
 _PATIENCE = 15  # seconds, for the scheduler to answer and again for a first worker to join
 
@@ -72,14 +73,18 @@ def connect(address: str) -> Iterator[ClusterBackend]:
                     f"The worker {worker} lacks epcaw-sim or has another version of it, "
                     "so its results would differ. Install this version there."
                 )
-        yield ClusterBackend(client)
+        try:
+            yield ClusterBackend(client)
+        finally:
+            with suppress(OSError):  # the scheduler has gone
+                client.run(dismiss_players, on_error="ignore")
 
 
 def _fingerprint() -> Callable[[], str]:
     """A nested function travels by value, so a worker without the package can still answer."""
 
     def ask() -> str:
-        from epcaw_sim.experiments.recipes import simulator_fingerprint
+        from epcaw_sim.experiments.fingerprints import simulator_fingerprint
 
         return simulator_fingerprint()
 

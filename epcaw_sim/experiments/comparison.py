@@ -5,8 +5,8 @@ from itertools import product
 from typing import Any
 
 from epcaw_sim.experiments import metrics
-from epcaw_sim.experiments.design import Cell
-from epcaw_sim.experiments.metrics import LEARNED, SUCCESS, Metric
+from epcaw_sim.experiments.cells import Cell
+from epcaw_sim.experiments.metrics import LEARNED, SUCCESS, Metric, users_metric
 from epcaw_sim.experiments.results import Result, Results, labels
 from epcaw_sim.experiments.tables import TextTable
 
@@ -33,9 +33,39 @@ def success_table(
     ]
     header = ["Scenario", "Team", "Episodes", SUCCESS.label, "Gain (points)"]
     note = f"A gain is over the scenario's first team, on the same seeds. {resampling(results)}"
+    note = " ".join([note, *_caveats(results)])
     return TextTable(
         title, [*header, *(metric.label for metric in others)], rows, note, text_columns=2
     )
+
+
+def users_metrics(results: Results) -> list[Metric]:
+    return [users_metric(name) for name in results[0].cell.metrics]
+
+
+def users_table(results: Results) -> TextTable:
+    """Each of a user's own metrics, and its paired difference."""
+    rows = [
+        [
+            *(metric.label, result.cell.setting, result.name),
+            metric.text(metric.of(result.sample)),
+            gain_text(metric, result, results.baseline(result)),
+        ]
+        for metric in users_metrics(results)
+        for result in results
+    ]
+    note = (
+        f"A difference is from the scenario's first team, on the same seeds. {resampling(results)}"
+    )
+    header = ["Metric", "Scenario", "Team", "Mean", "Difference"]
+    return TextTable("Your metrics", header, rows, note, text_columns=3)
+
+
+def _caveats(results: Results) -> Iterator[str]:
+    if idle := sum(sample.episodes - sample.count("orders") for sample in results.samples):
+        yield f"No order fell due in {idle:,} of these episodes, which are left out of success."
+    if capped := sum(result.capped for result in results):
+        yield f"A team marked capped met a cap on its model's use, in {capped:,} episodes in all."
 
 
 def metric_table(
@@ -52,11 +82,11 @@ def metric_table(
 def means_table(results: Results) -> TextTable:
     rows = []
     for group in results.by("variant").values():
-        means, spoke = group[0].cell.recipe.means, any(s.total("bits")[0] for s in group.samples)
+        means, spoke = group[0].cell.means, any(s.count("bits") for s in group.samples)
         scored = " and ".join(dict.fromkeys(result.belief_source for result in group))
         rows.append(
             [
-                group[0].name,
+                max(group, key=lambda result: result.capped).name,
                 means.navigator,
                 "used" if spoke else "unused",
                 means.plans_from,
@@ -99,7 +129,7 @@ def estimates(results: Results, cells: Sequence[Cell]) -> Iterator[dict[str, Any
     """The rows of summary.csv: every metric of every cell, and its paired difference."""
     for result in results:
         which, baseline = labels(result.cell, cells), results.baseline(result)
-        for metric in metrics.ALL:
+        for metric in (*metrics.ALL, *users_metrics(results)):
             gain = metric.gain([result.sample], [baseline.sample])
             yield {
                 **which,
@@ -108,4 +138,5 @@ def estimates(results: Results, cells: Sequence[Cell]) -> Iterator[dict[str, Any
                 **metric.of(result.sample)._asdict(),
                 "baseline": baseline.cell.variant,
                 **dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)),
+                "capped_episodes": result.capped,
             }

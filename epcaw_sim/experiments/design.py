@@ -9,24 +9,23 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError, did_you_mean
-from epcaw_sim.experiments.recipes import Entrant, Recipe, digest, recipe_for
+from epcaw_sim.experiments.cells import MAX_EPISODES, Cell, is_team_key
+from epcaw_sim.experiments.fingerprints import digest, function_outline
+from epcaw_sim.experiments.recipes import Entrant, Recipe, recipe_for
+from epcaw_sim.experiments.users_metrics import UsersMetrics, check_metrics
 from epcaw_sim.files.settings import TEAM_PREFIX, Table, split_overrides
 from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.load import needs_model
-from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.protocol import require_fit, unaided, with_default_control
+from epcaw_sim.teams.protocol import require_fit, with_default_control
 from epcaw_sim.teams.settings import TeamSettings
 
 FIRST_SEED = 1000  # the shipped teams were tuned on lower ones
-MAX_EPISODES = 1_000_000
 MAX_CELLS = 2_000
 _MODELS_KEYS = LanguageSettings.model_fields.keys() - TeamSettings.model_fields.keys()
 
@@ -43,54 +42,30 @@ class Design:
     vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     sequence: int = 1  # episodes that one team object plays in a row
     part: str = ""  # of a study
+    metrics: UsersMetrics = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
-    """One team in one setting of one scenario."""
+class PlayableCell(Cell):
+    """With what it takes to play its episodes, none of which is stored."""
 
-    part: str
-    scenario: str
-    team: str
-    varied: Table  # this cell's value of each varied key that bears on it
-    seeds: range
-    sequence: int
     world: str  # the scenario as JSON, which refers to no file
     recipe: Recipe
-
-    @cached_property
-    def setting(self) -> str:
-        """The scenario with its varied keys. Teams are compared within a setting."""
-        return label(self.scenario, {k: v for k, v in self.varied.items() if not is_team_key(k)})
-
-    @cached_property
-    def variant(self) -> str:
-        """The team with its varied keys."""
-        keys = {
-            key.rpartition(TEAM_PREFIX)[2]: v for key, v in self.varied.items() if is_team_key(key)
-        }
-        return label(self.team, keys)
+    measures: UsersMetrics
 
     @property
-    def title(self) -> str:
-        return f"{self.variant} on {self.setting}"
+    def unit_size(self) -> int:
+        """A team that is known to forget needs no sequence played whole."""
+        return 1 if self.recipe.remembers is False else self.sequence
 
     @cached_property
     def units(self) -> tuple[range, ...]:
-        """The seeds of each unit of work. A team known to forget needs no sequence played whole."""
-        size = 1 if self.recipe.remembers is False else self.sequence
+        """The seeds of each unit of work."""
+        size = self.unit_size
         return tuple(self.seeds[at : at + size] for at in range(0, len(self.seeds), size))
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Cells that share one have the same row for a seed, so it is played only once."""
-        size = len(self.units[0])
-        # Two pieces of users' code may differ in ways that can't be seen, so they never share.
-        name = self.variant if self.recipe.remembers is None else None
-        return digest([self.world, self.recipe.fingerprint, name, size, self.seeds[0] % size])
 
-
-def cells_of(designs: Sequence[Design]) -> list[Cell]:
+def cells_of(designs: Sequence[Design]) -> list[PlayableCell]:
     cells = [cell for design in designs for cell in _cells(design)]
     seen = set()
     for cell in cells:
@@ -100,33 +75,10 @@ def cells_of(designs: Sequence[Design]) -> list[Cell]:
     return cells
 
 
-def is_team_key(key: str) -> bool:
-    """`team.KEY` goes to every team, and `NAME:team.KEY` to one."""
-    return key.rpartition(":")[2].startswith(TEAM_PREFIX)
-
-
-def label(name: str, keys: Table) -> str:
-    values = ", ".join(f"{key}={value_text(value)}" for key, value in keys.items())
-    return f"{name} ({values})" if keys else name
-
-
-def value_text(value: Any) -> str:
-    """As `--set` reads it."""
-    return str(value) if isinstance(value, str | Path) else toml_text(value)
-
-
-def toml_text(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ",".join(f"{json.dumps(k)}={toml_text(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(toml_text, value)) + "]"
-    if isinstance(value, np.generic | np.ndarray):
-        return toml_text(value.tolist())
-    return json.dumps(value, default=str, ensure_ascii=False)
-
-
-def _cells(design: Design) -> Iterator[Cell]:
+def _cells(design: Design) -> Iterator[PlayableCell]:
     _check(design)
+    check_metrics(design.metrics, design.vary)
+    measured = digest({name: function_outline(code) for name, code in design.metrics.items()})
     entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in design.teams]
     known_as = [entrant.name or source_text(entrant.source) for entrant in entrants]
     for key in (*design.overrides, *design.vary):
@@ -152,16 +104,28 @@ def _cells(design: Design) -> Iterator[Cell]:
             title = scenario.name if stems.count(stem) == 1 else str(source)
             for name, (_, varied, recipe) in zip(names, variants, strict=True):
                 world = json.dumps(scenario_to_dict(_paired(recipe, scenario, design.sequence)))
-                yield Cell(
-                    design.part,
-                    title,
-                    name,
-                    setting | varied,
-                    seeds,
-                    int(design.sequence),
-                    world,
-                    recipe,
+                cell = PlayableCell(
+                    part=design.part,
+                    scenario=title,
+                    team=name,
+                    varied=setting | varied,
+                    seeds=seeds,
+                    sequence=int(design.sequence),
+                    means=recipe.means,
+                    metrics=tuple(design.metrics),
+                    fingerprint="",
+                    world=world,
+                    recipe=recipe,
+                    measures=design.metrics,
                 )
+                yield replace(cell, fingerprint=_fingerprint(cell, measured))
+
+
+def _fingerprint(cell: PlayableCell, measured: str) -> str:
+    size = cell.unit_size
+    # Two pieces of users' code may differ in ways that can't be seen, so they never share.
+    name = cell.variant if cell.recipe.remembers is None else None
+    return digest([cell.world, cell.recipe.fingerprint, name, size, cell.seeds[0] % size, measured])
 
 
 def _check(design: Design) -> None:
@@ -202,8 +166,6 @@ def _paired(recipe: Recipe, scenario: Scenario, sequence: int) -> Scenario:
             f"The team {recipe.name} remembers from one episode to the next. "
             "Say over how many with --sequence N."
         )
-    if isinstance(inner := unaided(team), PlannerTeam) and inner.settings.memory is not None:
-        team.reset(simulation.briefing, 0)  # refuses a memory of another warehouse
     return simulation.scenario
 
 

@@ -1,28 +1,53 @@
-"""The one path from a declared experiment to a folder of results."""
+"""The one path from a declared experiment to its results, and from stored results to tables."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
+from epcaw_sim import __version__
 from epcaw_sim.errors import InputError
+from epcaw_sim.experiments.cells import Cell
 from epcaw_sim.experiments.comparison import estimates
-from epcaw_sim.experiments.design import Cell, Design, cells_of
+from epcaw_sim.experiments.design import Design, cells_of
+from epcaw_sim.experiments.fingerprints import simulator_fingerprint
+from epcaw_sim.experiments.first_manifest import FIRST_RELEASE
+from epcaw_sim.experiments.manifest import Manifest
 from epcaw_sim.experiments.report import Report, write_report
 from epcaw_sim.experiments.results import Results, read_results, rows
-from epcaw_sim.experiments.running import Failure, Logs, Runner
-from epcaw_sim.experiments.store import EPISODES, REPORT, SUMMARY, open_store
-from epcaw_sim.experiments.tables import TextTable, write_csv
+from epcaw_sim.experiments.resuming import claim
+from epcaw_sim.experiments.running import Logs, Runner
+from epcaw_sim.experiments.saving import save, write_csv
+from epcaw_sim.experiments.store import (
+    EPISODES,
+    REPORT,
+    SUMMARY,
+    Failure,
+    Store,
+    existing_store,
+    store_to_fill,
+)
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.experiments.time_limit import check_time_limit
+from epcaw_sim.experiments.unfinished import plain_report, with_missing
 from epcaw_sim.experiments.work import Meter
-from epcaw_sim.experiments.workers import start_workers
+from epcaw_sim.experiments.workers import Workers, start_workers
+from epcaw_sim.files.reading import is_file
+from epcaw_sim.files.writing import check_writable, guarding_inputs, writing
+
+Reporter = Callable[[Results], Report]
+Rows = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Experiment:
     designs: Sequence[Design]
-    report: Callable[[Results], Report]
+    report: Reporter
     command: str  # that repeats it
-    needs_every_cell: bool = False  # or else its report can't be made
+    study: str = ""  # a study's report is made only when every cell has results
+    quick: bool = False
     meter: Callable[[], Meter] | None = None
 
 
@@ -30,45 +55,100 @@ class Experiment:
 class Evaluation:
     """What `evaluate` returns. Printing it gives the tables that the command prints."""
 
-    folder: Path
-    summary: list[dict[str, Any]] = field(repr=False)  # the rows of summary.csv
+    folder: Path | None
+    summary: Rows = field(repr=False)  # those of summary.csv
     failures: list[Failure] = field(repr=False)
+    reused: int  # episodes that the folder held already
     _printed: Sequence[TextTable | str] = field(repr=False)
-    _cells: Sequence[Cell] = field(repr=False)
+    _episodes: Callable[[], Rows] = field(repr=False)
 
     @property
-    def report(self) -> Path:
-        return self.folder / REPORT
+    def report(self) -> Path | None:
+        return None if self.folder is None else self.folder / REPORT
 
-    def episodes(self) -> list[dict[str, Any]]:
-        """The rows of episodes.csv, read from the folder, with numbers as numbers."""
-        with open_store(self.folder) as store:
-            return list(rows(store, self._cells))
+    def episodes(self) -> Rows:
+        """The rows of episodes.csv, with numbers as numbers."""
+        return self._episodes()
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self._printed))
 
 
+@guarding_inputs()
 def conduct(
     experiment: Experiment,
-    out: str | Path,
+    out: str | Path | None,
     jobs: int | None,
     cluster: str | None,
     logs: Logs = "none",
     progress: bool = True,
+    time_limit: float | None = None,
 ) -> Evaluation:
     """Bad input is refused before the folder is touched."""
     if logs not in get_args(Logs):
         raise InputError(f"logs is one of {', '.join(get_args(Logs))}, not {logs!r}.")
-    folder, cells = Path(out), cells_of(experiment.designs)
-    with start_workers(jobs, cluster) as workers, open_store(folder) as store:
-        store.claim(folder, cells, experiment.command)
-        failures = Runner(cells, folder, store, workers, progress, experiment.meter).run(logs)
+    if out is None and logs != "none":
+        raise InputError("Logs are kept in a folder, so give one as `out`.")
+    check_time_limit(time_limit)
+    folder, cells = None if out is None else Path(out), cells_of(experiment.designs)
+    made_by = (experiment.command, __version__, simulator_fingerprint())
+    manifest = Manifest(*made_by, cells, experiment.study, experiment.quick)
+    with start_workers(jobs, cluster) as workers, store_to_fill(folder) as store:
+        if folder is not None:
+            for name in (EPISODES, SUMMARY, REPORT):
+                check_writable(folder / name)
+        claim(store, manifest)
+        runner = Runner(cells, folder, store, workers, progress, experiment.meter, time_limit)
+        return _publish(store, manifest, experiment.report, folder, workers, runner.run(logs))
+
+
+def rebuild(folder: Path, reporter_of: Callable[[Manifest], Reporter]) -> Evaluation:
+    """Rewrite a folder's tables, figures and report. Its store is only read."""
+    with existing_store(folder) as store, start_workers(1, None) as workers:
+        manifest = store.manifest()
+        if len(versions := store.versions()) > 1:
+            raise InputError(
+                f"{store.path} mixes rows of epcaw-sim {' and '.join(sorted(versions))}, "
+                "and rows of different versions are never pooled."
+            )
+        _keep_first_report(folder)
+        return _publish(store, manifest, reporter_of(manifest), folder, workers, reused=0)
+
+
+def _publish(
+    store: Store,
+    manifest: Manifest,
+    reporter: Reporter,
+    folder: Path | None,
+    workers: Workers,
+    reused: int,
+) -> Evaluation:
+    cells, failures = manifest.cells, store.failures()
+    results = read_results(store, cells)
+    summary = list(estimates(results, cells))
+    enough = bool(results) and (len(results) == len(cells) or not manifest.study)
+    report = with_missing((reporter if enough else plain_report)(results), results, manifest)
+    if folder is None:
+        episodes = partial(deepcopy, list(rows(store, cells)))
+    else:
         write_csv(folder / EPISODES, rows(store, cells))
-        results = read_results(store, cells)
-        summary = list(estimates(results, cells))
         write_csv(folder / SUMMARY, summary)
-        enough = len(results) >= (len(cells) if experiment.needs_every_cell else 1)
-        report = experiment.report(results) if enough else Report("Too few episodes finished")
-        write_report(folder, report, experiment.command, failures, workers)
-    return Evaluation(folder.absolute(), summary, failures, report.printed, cells)
+        write_report(folder, report, manifest, failures, workers)
+        folder = folder.absolute()
+        episodes = partial(_stored_rows, folder, cells)
+    return Evaluation(folder, summary, failures, reused, report.printed, episodes)
+
+
+def _stored_rows(folder: Path, cells: Sequence[Cell]) -> Rows:
+    with existing_store(folder) as store:
+        return list(rows(store, cells))
+
+
+def _keep_first_report(folder: Path) -> None:
+    """Only the first release's page has its tracebacks, and what its users' teams had."""
+    if is_file(folder / REPORT):
+        with writing(folder / REPORT):
+            page = (folder / REPORT).read_bytes()
+        kept = folder / f"report-{FIRST_RELEASE}.html"
+        if f"<footer>epcaw-sim {FIRST_RELEASE},".encode() in page and not kept.exists():
+            save(kept, page)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
+from epcaw_sim.experiments.cells import value_text
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
-from epcaw_sim.experiments.design import value_text
 from epcaw_sim.experiments.metrics import BITS, SUCCESS, Metric
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, estimate, ratio
@@ -44,7 +44,9 @@ def reliability(results: Results, of: str) -> Chart:
         )
         shares = ratio(correct, count * (count[0] >= _FEWEST_STATEMENTS)).T
         bins = zip(ratio(stated, count)[0].tolist(), shares, count[0], strict=True)
-        return [Point(x, estimate(share, (0, 1)), int(size)) for x, share, size in bins]
+        return [
+            Point(x, estimate(share, (0, 1)), int(np.nan_to_num(size))) for x, share, size in bins
+        ]
 
     x_label, y_label = {
         "belief": ("Confidence in the top guess", "Share of guesses that were right"),
@@ -68,7 +70,7 @@ def over_time(results: Results, metric: Metric) -> Chart:
         stride = (result.sample.mean("steps")[0] + 1) / len(curve)
         return [
             Point(float((at + 0.5) * stride), estimate(curve[at], metric.bounds))
-            for at in np.flatnonzero(count[0])
+            for at in np.flatnonzero(count[0] > 0)
         ]
 
     name, title = f"{metric.key}-over-time", f"{metric.label} over time"

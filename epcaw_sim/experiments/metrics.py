@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,10 +20,15 @@ class Metric:
     bounds: tuple[float, float] = _COUNT  # an interval is cut off at these
     scale: float = 1  # 100 shows a share as per cent
     digits: int = 3
+    needs: str | None = None  # a column, without which an episode is left out of every comparison
+
+    def paired(self, *samples: Sample) -> list[Sample]:
+        """Each with only the units that count in all."""
+        return paired(*(each.having(self.needs) if self.needs else each for each in samples))
 
     def of(self, *samples: Sample) -> Estimate:
         """With several samples, such as one for each task, the mean of their values."""
-        return estimate(self._averaged(paired(*samples)), self.bounds)
+        return estimate(self._averaged(self.paired(*samples)), self.bounds)
 
     def gain(self, samples: Sequence[Sample], baselines: Sequence[Sample]) -> Estimate:
         """The difference on the seeds that all have."""
@@ -44,7 +49,7 @@ class Metric:
         return self.text(self.of(*samples)._replace(low=math.nan))
 
     def _both(self, samples: Sequence[Sample], baselines: Sequence[Sample]) -> tuple[Array, Array]:
-        common = paired(*samples, *baselines)
+        common = self.paired(*samples, *baselines)
         return self._averaged(common[: len(samples)]), self._averaged(common[len(samples) :])
 
     def _averaged(self, samples: Sequence[Sample]) -> Array:
@@ -67,6 +72,10 @@ def mean(
     return Metric(column, label, lambda sample: sample.mean(column), bounds, scale, digits)
 
 
+def users_metric(name: str) -> Metric:
+    return replace(mean(name, name, (-math.inf, math.inf)), needs=name)
+
+
 def per_order(key: str, label: str, *columns: str) -> Metric:
     """All episodes' failed plans over all their orders; undefined for a team that declares none.
 
@@ -81,7 +90,7 @@ def per_order(key: str, label: str, *columns: str) -> Metric:
 
 
 def _plan_brier(sample: Sample) -> Array:
-    squares = {"squares": sample.columns["plan_brier"] * sample.columns["plans"]}
+    squares = {"squares": sample.column("plan_brier") * sample.column("plans")}
     return ratio(Sample(sample.units, squares).total("squares"), sample.total("plans"))
 
 
@@ -90,7 +99,7 @@ def _base_rate_brier(sample: Sample) -> Array:
     return rate * (1 - rate)
 
 
-SUCCESS = mean("success", "Success (%)", _SHARE, scale=100, digits=1)
+SUCCESS = replace(mean("success", "Success (%)", _SHARE, scale=100, digits=1), needs="success")
 WRONG_RECORDS = mean("wrong_records", "Wrong records (%)", _SHARE, scale=100, digits=1)
 BRIER = mean("brier", "Belief Brier")
 GAP = mean("gap", "Gap")

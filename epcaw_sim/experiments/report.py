@@ -10,12 +10,16 @@ import jinja2
 
 from epcaw_sim import __version__
 from epcaw_sim.experiments.charts import Chart
-from epcaw_sim.experiments.recipes import simulator_fingerprint
-from epcaw_sim.experiments.running import Failure
-from epcaw_sim.experiments.store import REPORT
-from epcaw_sim.experiments.tables import TextTable, write_csv
+from epcaw_sim.experiments.manifest import Manifest
+from epcaw_sim.experiments.saving import save, write_csv
+from epcaw_sim.experiments.store import REPORT, Failure
+from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.experiments.workers import Died, Workers
-from epcaw_sim.files.writing import replacing
+from epcaw_sim.files.formats import Format
+from epcaw_sim.files.writing import writing
+
+# `epcaw report` doesn't know an experiment's inputs, and a stock list is a CSV file too.
+_POINTS = Format("a figure's points", lambda path: b"y_label" in path.read_bytes()[:100])
 
 
 @dataclass(frozen=True)
@@ -34,33 +38,32 @@ class Report:
 
 
 def write_report(
-    folder: Path, report: Report, command: str, failures: Sequence[Failure], workers: Workers
+    folder: Path, report: Report, manifest: Manifest, failures: Sequence[Failure], workers: Workers
 ) -> None:
     items = [item for chapter in report.chapters for item in chapter.items]
     charts = [item for item in items if isinstance(item, Chart) and not item.empty]
     page = _template().render(
         report=report,
         pictures=_save_figures(folder / "figures", charts, workers),
-        command=command,
+        manifest=manifest,
         failures=failures,
-        version=f"epcaw-sim {__version__}, simulator {simulator_fingerprint()[:8]}",
+        version=__version__,
     )
-    with replacing(folder / REPORT) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+    save(folder / REPORT, page.encode(errors="replace"))
 
 
 def _save_figures(folder: Path, charts: Sequence[Chart], workers: Workers) -> dict[str, str]:
     """Returns each chart's SVG in base 64, by name. Drawing is slow, so the workers share it."""
-    folder.mkdir(exist_ok=True)
+    with writing(folder):
+        folder.mkdir(exist_ok=True)
     pictures, usual = {}, charts[0].names if charts else []
     for chart, drawn in workers.run(partial(_draw, usual=usual), charts):
         if isinstance(drawn, Died):
             raise RuntimeError(f"The worker that drew the figure {chart.name} died.")
         svg, pdf = drawn
         pictures[chart.name] = b64encode(svg).decode()
-        write_csv(folder / f"{chart.name}.csv", chart.rows())
-        with replacing(folder / f"{chart.name}.pdf") as draft:
-            draft.write_bytes(pdf)
+        write_csv(folder / f"{chart.name}.csv", chart.rows(), _POINTS)
+        save(folder / f"{chart.name}.pdf", pdf)
     return pictures
 
 

@@ -1,6 +1,5 @@
 """An experiment's episodes, read back as rows and as samples."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.experiments.design import Cell
+from epcaw_sim.errors import InputError
+from epcaw_sim.experiments.cells import Cell
 from epcaw_sim.experiments.statistics import Sample
 from epcaw_sim.experiments.store import Store
 
@@ -24,12 +24,18 @@ class Result:
 
     @property
     def reference(self) -> bool:
-        return self.cell.recipe.means.access != "own"
+        return self.cell.means.access != "own"
+
+    @property
+    def capped(self) -> int:
+        """The episodes in which a cap on a model's calls or tokens held the team back."""
+        return self.sample.count("capped_calls")
 
     @property
     def name(self) -> str:
-        """A reference is marked wherever it appears."""
-        return self.cell.variant + " (reference)" * self.reference
+        """A reference is marked wherever it appears, and so is a team that met a cap."""
+        marks = ["reference"] * self.reference + ["capped"] * bool(self.capped)
+        return f"{self.cell.variant} ({', '.join(marks)})" if marks else self.cell.variant
 
 
 class Results(list[Result]):
@@ -60,6 +66,11 @@ def read_results(store: Store, cells: Sequence[Cell]) -> Results:
     return Results(result for cell in ordered if (result := _read(store, cell)) is not None)
 
 
+def success_of(row: dict[str, Any]) -> float | None:
+    """None if no order fell due, though the row then says 0."""
+    return row["success"] if row["orders"] else None
+
+
 def labels(cell: Cell, cells: Sequence[Cell]) -> dict[str, Any]:
     """The columns that say which cell a row is of. Every cell of an experiment has the same."""
     keys = dict.fromkeys(key for each in cells for key in each.varied)
@@ -88,25 +99,27 @@ def _read(store: Store, cell: Cell) -> Result | None:
     if not units:
         return None
     whole = {seed for first in units for seed in range(first, first + length)}
+    damaged = InputError(f"{store.path}: an episode of {cell.title} is damaged.")
     # Packed numbers take a tenth of the memory that the parsed rows would.
-    fields: dict[str, array[float]] = defaultdict(lambda: array("d"))
-    bins: dict[str, Array] = {}
-    sources = set()
+    packed: dict[str, Array] = defaultdict(lambda: np.full(len(whole), np.nan))
+    sources, texts = set(), set()
     episodes = (each for each in store.episodes(cell.fingerprint, cell.seeds) if each.seed in whole)
     for place, episode in enumerate(episodes):
         sources.add(episode.summary["belief_source"])
-        for name, value in episode.summary.items():
-            if not isinstance(value, str):
-                fields[name].append(np.nan if value is None else value)
+        for name, value in (episode.summary | {"success": success_of(episode.summary)}).items():
+            if isinstance(value, str):
+                texts.add(name)
+            elif value is not None:
+                packed[name][place] = value
         for table, sums in episode.details.items():
             for name, values in sums.items():
                 column = f"{table}.{name}"
-                if column not in bins:  # an episode leaves out a table of zeros
-                    bins[column] = np.zeros((len(whole), len(values)))
-                bins[column][place] = values
-    columns: dict[str, Array] = {
-        name: np.asarray(values).reshape(len(units), length) for name, values in fields.items()
-    }
-    for name, packed in bins.items():
-        columns[name] = packed.reshape(len(units), length, -1)
+                if column not in packed:  # an episode leaves out a table of zeros
+                    packed[column] = np.zeros((len(whole), len(values)))
+                if len(values) != packed[column].shape[1]:
+                    raise damaged
+                packed[column][place] = values
+    if texts & packed.keys():
+        raise damaged
+    columns = {name: c.reshape(len(units), length, *c.shape[1:]) for name, c in packed.items()}
     return Result(cell, Sample(np.array(units), columns), " and ".join(sorted(sources)))

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from epcaw_sim.experiments.design import Cell
-from epcaw_sim.experiments.recipes import digest
-from epcaw_sim.experiments.store import Store
+from epcaw_sim.experiments.cells import Cell
+from epcaw_sim.experiments.design import PlayableCell
+from epcaw_sim.experiments.fingerprints import digest
+from epcaw_sim.experiments.results import success_of
+from epcaw_sim.experiments.saving import save
+from epcaw_sim.experiments.store import Failure, Store
+from epcaw_sim.experiments.time_limit import perform_within
 from epcaw_sim.experiments.work import Done, Meter, Raised, Work, compile_kernels, perform
 from epcaw_sim.experiments.workers import Died, Workers
-from epcaw_sim.files.writing import replacing
+from epcaw_sim.files.formats import LOG, MEMORY
 from epcaw_sim.replay.reader import SUFFIX
 
 Logs = Literal["none", "worst", "all"]
@@ -22,74 +26,79 @@ Logs = Literal["none", "worst", "all"]
 _TENTHS = 10  # lines of progress, where there is no terminal to draw a bar on
 
 
-@dataclass(frozen=True)
-class Failure:
-    """An episode that a team did not finish. In a sequence it takes the others with it."""
-
-    team: str
-    scenario: str
-    seed: int
-    message: str
-    traceback: str
-
-    def __str__(self) -> str:
-        return f"{self.team} on {self.scenario} failed on seed {self.seed}: {self.message}"
-
-
 class Runner:
     def __init__(
         self,
-        cells: Sequence[Cell],
-        folder: Path,
+        cells: Sequence[PlayableCell],
+        folder: Path | None,
         store: Store,
         workers: Workers,
         progress: bool,
         meter: Callable[[], Meter] | None,
+        time_limit: float | None,
     ) -> None:
-        self._meter = meter
+        self._meter, self._time_limit = meter, time_limit
         self._cells, self._folder, self._store, self._workers = cells, folder, store, workers
         self._first = {cell.fingerprint: cell for cell in reversed(cells)}
         self._console = Console(stderr=True, markup=False, highlight=False, quiet=not progress)
-        self._failures: list[Failure] = []
         self._stems: dict[str, str] = {}
 
-    def run(self, logs: Logs) -> list[Failure]:
-        self._play(list(self._missing(log_all=logs == "all")), "Episodes")
+    def run(self, logs: Logs) -> int:
+        """Returns the number of episodes that were there already."""
+        works, reused = self._missing(log_all=logs == "all")
+        if reused:
+            self._say(
+                f"Resuming: {reused:,} episodes are already in {self._folder}, and are reused."
+            )
+        self._play(works, "Episodes")
         if logs == "worst":
             self._play(list(self._worst()), "Logs")
-        return sorted(self._failures, key=lambda f: (f.scenario, f.team, f.seed))
+        return reused
 
-    def _missing(self, log_all: bool) -> Iterator[Work]:
-        seen, kept_before = set(), 0
+    def _missing(self, log_all: bool) -> tuple[list[Work], int]:
+        works, seen, reused = [], set(), 0
         for cell in self._cells:
             kept = self._store.seeds(cell.fingerprint, cell.seeds)
             for seeds in cell.units:
                 if (cell.fingerprint, seeds) not in seen:
                     seen.add((cell.fingerprint, seeds))
                     work = self._work(cell, seeds, logged=seeds if log_all else ())
-                    if work.logs or seeds[0] not in kept:
-                        yield work
-                    else:
-                        kept_before += len(seeds)
-        if kept_before:
-            self._say(f"Resuming: {kept_before:,} episodes are already in {self._folder}.")
+                    if kept.issuperset(seeds):
+                        reused += len(seeds)
+                    if work.logs or not kept.issuperset(seeds):
+                        works.append(work)
+        return works, reused
 
     def _worst(self) -> Iterator[Work]:
         """Each cell's episode of lowest success. Episodes repeat exactly, so it is played again."""
         for cell in self._first.values():
             episodes = self._store.episodes(cell.fingerprint, cell.seeds)
-            worst = min(episodes, key=lambda episode: episode.summary["success"], default=None)
-            if worst is not None:
-                seeds = next(unit for unit in cell.units if worst.seed in unit)
-                if (work := self._work(cell, seeds, logged=[worst.seed])).logs:
+            scores = [(success_of(episode.summary), episode.seed) for episode in episodes]
+            if scored := [score for score in scores if score[0] is not None]:
+                _, worst = min(scored)
+                seeds = next(unit for unit in cell.units if worst in unit)
+                if (work := self._work(cell, seeds, logged=[worst])).logs:
                     yield work
 
-    def _work(self, cell: Cell, seeds: range, logged: Sequence[int]) -> Work:
-        stem = self._stem(self._first[cell.fingerprint])
-        files = {seed: f"logs/{stem}-{seed}{SUFFIX}" for seed in logged}
-        logs = {seed: file for seed, file in files.items() if not (self._folder / file).exists()}
-        memory = f"memory/{stem}-{seeds[0]}.json" if cell.recipe.remembers else None
-        return Work(cell.fingerprint, cell.world, cell.recipe, seeds, logs, memory, self._meter)
+    def _work(self, cell: PlayableCell, seeds: range, logged: Sequence[int]) -> Work:
+        logs, memory = {}, None
+        if self._folder is not None:
+            stem = self._stem(self._first[cell.fingerprint])
+            files = {seed: f"logs/{stem}-{seed}{SUFFIX}" for seed in logged}
+            logs = {
+                seed: name for seed, name in files.items() if not (self._folder / name).exists()
+            }
+            memory = f"memory/{stem}-{seeds[0]}.json" if cell.recipe.remembers else None
+        return Work(
+            cell.fingerprint,
+            cell.world,
+            cell.recipe,
+            seeds,
+            logs,
+            memory,
+            self._meter,
+            cell.measures,
+        )
 
     def _stem(self, cell: Cell) -> str:
         """Safe as a file's name on any system, and no other cell's."""
@@ -108,12 +117,13 @@ class Runner:
         works.sort(key=lambda work: (-len(work.seeds), work.seeds[0]))
         if self._workers.count > 1:
             compile_kernels({work.recipe for work in works})
+        play = perform if self._time_limit is None else partial(perform_within, self._time_limit)
         total, ended = sum(len(work.seeds) for work in works), 0
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         drawn = self._console.is_terminal
         with Progress(*columns, console=self._console, disable=not drawn) as bar:
             task = bar.add_task(noun, total=total)
-            for work, outcome in self._workers.run(perform, works):
+            for work, outcome in self._workers.run(play, works):
                 self._keep(work, outcome)
                 before, ended = ended, ended + len(work.seeds)
                 bar.update(task, completed=ended)
@@ -125,15 +135,15 @@ class Runner:
             outcome = Raised(work.seeds[0], "its worker process died, and died again.", "")
         if isinstance(outcome, Raised):
             cell = self._first[work.fingerprint]
-            self._failures.append(Failure(cell.variant, cell.setting, **vars(outcome)))
-            self._say(str(self._failures[-1]))
+            failure = Failure(cell.variant, cell.setting, **vars(outcome))
+            self._store.add_failure(failure)
+            self._say(str(failure))
             return
-        for name, content in outcome.files.items():
-            (self._folder / name).parent.mkdir(exist_ok=True)
-            with replacing(self._folder / name) as draft:
-                draft.write_bytes(content)
+        if self._folder is not None:
+            for name, content in outcome.files.items():
+                save(self._folder / name, content, MEMORY if name == work.memory else LOG)
         kept = list(self._store.episodes(work.fingerprint, work.seeds))
-        if not kept:
+        if len(kept) < len(work.seeds):
             self._store.add(work.fingerprint, outcome.episodes)
         elif [e.summary for e in kept] != [e.summary for e in outcome.episodes]:
             title = self._first[work.fingerprint].title

@@ -82,8 +82,7 @@ def model_tables(results: Results) -> list[TextTable]:
 
 
 def _asked(sample: Sample) -> bool:
-    columns = (sample.columns.get(name, 0) for name in ("model_calls", "capped_calls"))
-    return any(map(np.any, columns))
+    return bool(sample.count("model_calls") or sample.count("capped_calls"))
 
 
 def _against_posterior(results: Results) -> Chart:
@@ -93,7 +92,9 @@ def _against_posterior(results: Results) -> Chart:
             for name in ("count", "stated", "posterior")
         )
         bins = zip(ratio(stated, count)[0].tolist(), ratio(right, count).T, count[0], strict=True)
-        return [Point(x, estimate(share, _SHARE), int(size)) for x, share, size in bins]
+        return [
+            Point(x, estimate(share, _SHARE), int(np.nan_to_num(size))) for x, share, size in bins
+        ]
 
     panels = [
         Panel(setting, [Series(r.name, points(r), r.reference) for r in group])

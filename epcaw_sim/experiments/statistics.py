@@ -34,14 +34,38 @@ class Sample:
 
     @property
     def episodes(self) -> int:
-        return self.columns["success"].size
+        return self.column("success").size
+
+    def column(self, name: str) -> Array:
+        """All NaN for a field that no episode has, such as one added after they were played."""
+        if name in self.columns:
+            return self.columns[name]
+        bins = (1,) if "." in name else ()  # as in "curve.count"
+        return np.full((*next(iter(self.columns.values())).shape[:2], *bins), np.nan)
+
+    def count(self, column: str) -> int:
+        """Of the episodes in which it is above 0."""
+        return int((self.column(column) > 0).sum())
 
     def total(self, column: str) -> Array:
-        return _replicated(np.nansum(self.columns[column], axis=1))
+        """NaN if no episode has the figure."""
+        values = self.column(column)
+        totals = _replicated(np.nansum(values, axis=1))
+        return totals * np.nan if np.isnan(values).all() else totals
+
+    def having(self, column: str) -> "Sample":
+        """Only the units in which some episode has the figure."""
+        return self.only(np.count_nonzero(~np.isnan(self.column(column)), axis=1) > 0)
+
+    def only(self, kept: Array) -> "Sample":
+        """`kept` is a mask of units."""
+        if kept.all():
+            return self
+        return Sample(self.units[kept], {name: c[kept] for name, c in self.columns.items()})
 
     def mean(self, column: str) -> Array:
         """Over the episodes that have the figure."""
-        present = ~np.isnan(self.columns[column])
+        present = ~np.isnan(self.column(column))
         return ratio(self.total(column), _replicated(present.sum(axis=1)))
 
     def at(self, positions: slice) -> "Sample":
@@ -52,12 +76,7 @@ class Sample:
 def paired(*samples: Sample) -> list[Sample]:
     """Each sample with only the units that all of them have."""
     common = sorted(set.intersection(*(set(sample.units.tolist()) for sample in samples)))
-    pairs = []
-    for sample in samples:
-        kept = np.isin(sample.units, common)
-        columns = sample.columns if kept.all() else {n: c[kept] for n, c in sample.columns.items()}
-        pairs.append(Sample(sample.units[kept], columns))
-    return pairs
+    return [sample.only(np.isin(sample.units, common)) for sample in samples]
 
 
 def ratio(above: Array, below: Array) -> Array:

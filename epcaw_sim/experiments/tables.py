@@ -1,18 +1,9 @@
-"""Tables for people, and CSV files for programs."""
+"""Tables for people to read."""
 
-import csv
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from rich.cells import cell_len
-
-from epcaw_sim.experiments.design import value_text
-from epcaw_sim.files.writing import replacing
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
 @dataclass(frozen=True)
@@ -36,28 +27,6 @@ class TextTable:
         return "\n\n".join(
             filter(None, [_printable(self.title), "\n".join(body), _printable(self.note)])
         )
-
-
-def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """The first row gives the header. Text that a spreadsheet would run gets a leading quote."""
-    with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
-    ):
-        writer, header = csv.writer(file), None
-        for row in rows:
-            if header is None:
-                header = list(row)
-                writer.writerow(map(_field, header))
-            writer.writerow(_field(row[name]) for name in header)
-
-
-def _field(value: Any) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    text = value_text(value)
-    is_formula = not isinstance(value, int | float) and text.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{text}" if is_formula else text
 
 
 def _padded(text: str, width: int, left: bool) -> str:

@@ -1,25 +1,33 @@
 """What a worker does: play one episode, or one sequence with one team."""
 
+import errno
 import json
 import tempfile
 import traceback
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Protocol
 
+from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.errors import WriteError, reason_of
 from epcaw_sim.experiments.recipes import Recipe
+from epcaw_sim.experiments.users_metrics import MetricError, UsersMetrics, measure
+from epcaw_sim.files.writing import writing
+from epcaw_sim.replay.reader import SUFFIX
 from epcaw_sim.replay.writer import run_logged
 from epcaw_sim.scenario.load import load_scenario, scenario_from_dict
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.teams.description import name_of
+from epcaw_sim.teams.description import access_of, name_of
 from epcaw_sim.teams.llm.server import ServerError
 from epcaw_sim.teams.load import make_team
-from epcaw_sim.teams.planner import PlannerTeam
-from epcaw_sim.teams.protocol import Team, consult, unaided
-from epcaw_sim.teams.remedies.team import RemediedTeam
+from epcaw_sim.teams.protocol import Team, require_fit
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Meter(Protocol):
@@ -40,7 +48,8 @@ class Work:
     seeds: range
     logs: dict[int, str]  # by seed, the file that its log goes to
     memory: str | None  # the file that what the team has learned goes to
-    meter: Callable[[], Meter] | None  # makes one for each episode; a study keeps no logs
+    meter: Callable[[], Meter] | None  # makes one for each episode
+    metrics: UsersMetrics = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -65,28 +74,42 @@ class Raised:
     traceback: str
 
 
-def perform(work: Work) -> Done | Raised:
+class _Metered:
+    """Plays as its team does, and shows each decision's moment to a meter."""
+
+    def __init__(self, team: Team, meter: Meter, simulation: Simulation) -> None:
+        self.name, self.control, self.access = name_of(team), team.control, access_of(team)
+        self._team, self._meter, self._simulation = team, meter, simulation
+
+    def reset(self, briefing: Briefing, seed: int) -> None:
+        require_fit(self._team, self._simulation)
+        self._team.reset(briefing, seed)
+
+    def decide(self, views: Views) -> Decision:
+        decision = self._team.decide(views)
+        self._meter.read(self._simulation, self._team)
+        return decision
+
+
+def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> Done | Raised:
+    """`starting` is told each seed as its episode begins."""
     done, seed = Done(), work.seeds[0]
     try:
         simulation, team = Simulation(_scenario(work.world)), work.recipe.make()
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "file")
-            for seed in work.seeds:
-                simulation.reset(seed)
-                meter = work.meter() if work.meter else None
-                if seed in work.logs:
-                    run_logged(simulation, team, file)
-                    done.files[work.logs[seed]] = file.read_bytes()
-                else:
-                    _finish(simulation, team, meter)
-                summary = simulation.summary(name_of(team)) | dict(meter.figures() if meter else {})
-                done.episodes.append(Episode(seed, summary, simulation.details()))
-            if work.memory is not None:
+        for seed in work.seeds:
+            starting(seed)
+            summary = _play(work, seed, simulation, team, done.files)
+            done.episodes.append(Episode(seed, summary, simulation.details()))
+        if work.memory is not None:
+            with _scratch(work.memory) as file:
                 team.save_memory(file)  # type: ignore[attr-defined]
                 done.files[work.memory] = file.read_bytes()
-    except ServerError:
-        raise  # every other episode would meet it too
+    except ConnectionError as error:  # an outage, of which a traceback tells nothing
+        return Raised(seed, " ".join(str(error).split()) or type(error).__name__, "")
+    except (ServerError, MetricError, WriteError):
+        raise  # no fault of the team's, and other episodes would meet it too
     except (Exception, SystemExit) as error:
+        _raise_if_out_of_room(error)
         return Raised(seed, f"{type(error).__name__}: {error}", traceback.format_exc())
     return done
 
@@ -94,30 +117,57 @@ def perform(work: Work) -> Done | Raised:
 def compile_kernels(recipes: Collection[Recipe]) -> None:
     """Fill the cache of compiled code, which each worker would otherwise do for itself."""
     simulation = Simulation(load_scenario("red-item"))
-    teams = [unaided(recipe.code) for recipe in recipes]
-    planners = [team for team in teams if isinstance(team, PlannerTeam)]
-    plus = ["epcaw-plus"] * any(team.settings.plus.used for team in planners)
-    for team in ("epcaw", "gossip", *plus) if planners else ("random",):
+    for team in sorted({team for recipe in recipes for team in recipe.compiles_like}) or ["random"]:
         simulation.reset(0)
-        _finish(simulation, make_team(team))
-    if any(isinstance(recipe.code, RemediedTeam) for recipe in recipes):
-        simulation.reset(0)
-        _finish(simulation, make_team("careful"))
-    if len(planners) < len(teams):
+        run_logged(simulation, make_team(team), None)
+    if any(recipe.observes for recipe in recipes):
         simulation.views().observations()
     if any(recipe.control == "plans" for recipe in recipes):
         simulation = Simulation(load_scenario("red-item", {"control": "plans"}))
         simulation.reset(0)
-        _finish(simulation, make_team("random", {"control": "plans"}))
+        run_logged(simulation, make_team("random", {"control": "plans"}), None)
         simulation.views().observations()
 
 
-def _finish(simulation: Simulation, team: Team, meter: Meter | None = None) -> None:
-    while not simulation.done:
-        decision = consult(team, simulation)
-        if meter is not None:
-            meter.read(simulation, team)
-        simulation.step(decision)
+def _play(
+    work: Work, seed: int, simulation: Simulation, team: Team, files: dict[str, bytes]
+) -> dict[str, Any]:
+    """Returns the episode's row, and adds its log to `files` if that is wanted."""
+    simulation.reset(seed)
+    meter = work.meter() if work.meter else None
+    playing = team if meter is None else _Metered(team, meter, simulation)
+    if seed in work.logs or work.metrics:
+        with _scratch(work.logs.get(seed, f"{seed}{SUFFIX}")) as log:
+            row = run_logged(simulation, playing, log)
+            row |= measure(work.metrics, log, seed) if work.metrics else {}
+            if seed in work.logs:
+                files[work.logs[seed]] = log.read_bytes()
+    else:
+        row = run_logged(simulation, playing, None)
+    return row | dict({} if meter is None else meter.figures())
+
+
+@contextmanager
+def _scratch(name: str) -> Iterator[Path]:
+    """A place for a file that is gone afterwards."""
+    with writing(Path(name)):
+        folder = tempfile.TemporaryDirectory()
+    with folder as made:
+        file = Path(made, PurePath(name).name)
+        try:
+            yield file
+        except OSError as error:
+            _raise_if_out_of_room(error, file)
+            raise
+
+
+def _raise_if_out_of_room(error: BaseException | None, where: Path | None = None) -> None:
+    """A full disk is never a team's failure, whatever error it was turned into."""
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            file = error.filename or where or "A file of the team's"
+            raise WriteError(f"{file}: can't be written ({reason_of(error)}).") from None
+        error = error.__context__
 
 
 @lru_cache(maxsize=8)

@@ -1,9 +1,10 @@
 """Runs tasks on local cores or on a cluster, and outlives the death of a worker."""
 
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,6 +13,8 @@ from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import LokyBackend
 
 from epcaw_sim.errors import InputError
+from epcaw_sim.experiments.orphans import end_with_parent
+from epcaw_sim.experiments.time_limit import dismiss_players
 from epcaw_sim.extras import require_extra
 
 Given = TypeVar("Given")
@@ -60,7 +63,7 @@ class Workers:
 
         parallel = Parallel(self.count, self.backend, "generator_unordered", batch_size=1)
         try:
-            with closing(parallel(calls())) as results:
+            with _abandoning(parallel(calls())) as results:
                 for number, result in results:
                     yield under_way.pop(number), result
         except BrokenExecutor:
@@ -79,12 +82,26 @@ def start_workers(jobs: int | None, cluster: str | None) -> Iterator[Workers]:
     jobs = cpu_count() if jobs is None else jobs
     if not isinstance(jobs, int) or not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs!r}.")
+    backend = LokyBackend(
+        inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS, initializer=end_with_parent
+    )
     try:
-        yield Workers(LokyBackend(inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS), jobs)
+        yield Workers(backend, jobs)
     finally:
+        # Kept for the next call, they would still hold the old text of a user's edited module.
+        dismiss_players()
         if jobs > 1:
-            # Kept for the next call, they would still hold the old text of a user's edited module.
             get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+
+@contextmanager
+def _abandoning(results: Generator[Any, None, None]) -> Iterator[Iterator[Any]]:
+    """When an error ends the run, joblib's warning of cancelled tasks would only obscure it."""
+    try:
+        yield results
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            results.close()
 
 
 def _connect(address: str) -> Any:

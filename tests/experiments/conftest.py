@@ -54,14 +54,15 @@ def epcaw(monkeypatch, capsys, tmp_path):
 
 
 @pytest.fixture
-def python(tmp_path):
-    """Runs Python in another process, which can import the package and `contestants`."""
+def elsewhere(tmp_path):
+    """The options of another process, which can import the package and `contestants`."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, HERE)))}
+    return {"cwd": tmp_path, "env": environment, "text": True}
 
-    def run(*words):
-        command = [sys.executable, *map(str, words)]
-        return subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
 
-    return run
+@pytest.fixture
+def python(elsewhere):
+    """Runs Python in another process."""
+    return lambda *words: subprocess.run(
+        [sys.executable, *map(str, words)], capture_output=True, **elsewhere
+    )

@@ -1,6 +1,9 @@
 """Teams and policies as users write them, and some that go wrong on purpose."""
 
+import errno
 import os
+import re
+import time
 from pathlib import Path
 from typing import ClassVar
 
@@ -79,6 +82,30 @@ class Dies(Solo):
 
     def fail(self):
         os._exit(9)
+
+
+class Hangs(Solo):
+    """In C code that holds Python's lock, so that no other thread can run."""
+
+    def fail(self):
+        print("thinking")
+        re.match("(a+)+$", "a" * 99 + "b")
+
+
+class Sleeps(Solo):
+    def fail(self):
+        Path(f"hung-{os.getpid()}").touch()
+        time.sleep(600)
+
+
+class LosesItsServer(Solo):
+    def fail(self):
+        raise ConnectionResetError("The server is overloaded.")
+
+
+class FillsTheDisk(Solo):
+    def fail(self):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), "notes.txt")
 
 
 class Counts(Solo):

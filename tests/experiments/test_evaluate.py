@@ -13,7 +13,7 @@ import epcaw_sim
 from epcaw_sim import InputError
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.experiments import running
-from epcaw_sim.experiments.design import value_text
+from epcaw_sim.experiments.cells import value_text
 from epcaw_sim.files.settings import parse_assignments
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.teams.episode import play

@@ -1,23 +1,17 @@
-import sqlite3
 import sys
-from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
 from contestants import Counts, Doubter, Wanderer
+from folders import contents
 
 from epcaw_sim import InputError
-from epcaw_sim.experiments import store
-from epcaw_sim.experiments.store import open_store
+from epcaw_sim.experiments import experiment, report
+from epcaw_sim.experiments.store import store_to_fill
 
-FORMATS = Path(__file__).resolve().parent.parent / "formats"
+SAVE_FIGURES = report._save_figures
 COMMAND = ("eval", "tiny", "--set", "steps=60", "--episodes", 4, "--seed", 0, "--out", "out")
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("team", ["contestants:Raises", "contestants:Exits"])
@@ -87,8 +81,9 @@ def test_a_finished_run_plays_nothing_when_it_is_repeated(evaluate):
         {"teams": ["gossip"]},
         {"teams": ["solo", "gossip"]},
         {"scenarios": "red-item"},
-        {"episodes": 6},
+        {"episodes": 2},
         {"seed": 1},
+        {"metrics": {"mine": len}},
         {"sequence": 2},
         {"overrides": {"stock.drift": 2}},
         {"overrides": {"team.gossip": True}},
@@ -144,7 +139,7 @@ def test_functions_that_make_different_teams_never_share_rows(evaluate):
 
 def test_results_of_another_simulator_are_not_mixed_in(evaluate, monkeypatch):
     evaluate()
-    monkeypatch.setattr(store, "simulator_fingerprint", lambda: "edited")
+    monkeypatch.setattr(experiment, "simulator_fingerprint", lambda: "edited")
     with pytest.raises(InputError, match="another version of the simulator"):
         evaluate()
 
@@ -169,32 +164,45 @@ def test_files_that_are_not_ours_are_never_overwritten(evaluate, tmp_path, name,
 
 
 def test_two_runs_cannot_share_a_folder(evaluate, tmp_path):
-    with open_store(tmp_path / "out"), pytest.raises(InputError, match="in use by another run"):
+    with store_to_fill(tmp_path / "out"), pytest.raises(InputError, match="in use by another run"):
         evaluate()
 
 
-def restore(folder, script):
-    with closing(sqlite3.connect(folder / "results.sqlite")) as database:
-        database.executescript(script)
+def test_an_outage_fails_its_episode_with_no_traceback_and_is_played_again(
+    epcaw, undrawn, tmp_path
+):
+    (tmp_path / "once").touch()
+    words = ("--teams", "contestants:LosesItsServer", "--set", "team.on=1", "--jobs", 1)
+    words += ("--set", "team.marker=once")
+    code, _, err = epcaw(*COMMAND, *words)
+    assert code == 1 and "failed on seed 1: The server is overloaded." in err
+    assert "Traceback" not in err
+    assert epcaw(*COMMAND, *words)[0] == epcaw(*COMMAND, *words, "--out", "whole")[0] == 0
+    resumed, whole = (tmp_path / out / "episodes.csv" for out in ("out", "whole"))
+    assert resumed.read_bytes() == whole.read_bytes()
 
 
-def test_version_1_of_the_results_can_be_read(tmp_path):
-    restore(tmp_path, (FORMATS / "results-v1.sql").read_text())
-    with open_store(tmp_path) as stored:
-        (episode,) = stored.episodes("0123456789abcdef", range(10))
-    assert (episode.seed, episode.summary["team"]) == (7, "solo")
-    assert sum(episode.details["plan_bins"]["count"]) == episode.summary["plans"]
+def test_an_outage_in_any_command_gives_one_line(epcaw):
+    words = ("tiny", "--team", "contestants:LosesItsServer", "--set", "team.on=0")
+    assert epcaw("run", *words) == (1, "", "epcaw: The server is overloaded.\n")
 
 
-@pytest.mark.parametrize(
-    ("edit", "complaint"),
-    [
-        ("PRAGMA user_version = 2", "newer epcaw-sim"),
-        ("PRAGMA application_id = 5", "not epcaw-sim's results"),
-        ("", "holds another experiment"),
-    ],
-)
-def test_a_store_that_this_version_cannot_resume_is_refused(evaluate, tmp_path, edit, complaint):
-    restore(tmp_path, (FORMATS / "results-v1.sql").read_text() + edit)
-    with pytest.raises(InputError, match=complaint):
-        evaluate(out=".")
+@pytest.mark.parametrize("name", ["episodes.csv", "summary.csv", "report.html"])
+def test_an_output_never_replaces_an_input_that_lies_in_the_folder(evaluate, name):
+    folder = evaluate(["contestants:Doubter"], overrides={"team.items": 9}).folder
+    (folder / name).write_text("SKU,Location,Qty\nbolts,A,1\nnuts,B,2\n")
+    before = contents(folder)
+    with pytest.raises(InputError, match="this command reads this file"):
+        evaluate(overrides={"inventory.file": folder / name})
+    assert contents(folder) == before
+
+
+def test_a_figures_points_never_replace_another_kind_of_file(evaluate, epcaw, monkeypatch):
+    stock = evaluate().folder / "figures" / "success.csv"
+    stock.parent.mkdir()
+    stock.write_text("SKU,Location\n")
+    monkeypatch.setattr(report, "_save_figures", SAVE_FIGURES)
+    monkeypatch.setattr(report, "_draw", lambda chart, usual: (b"", b""))
+    code, _, err = epcaw("report", "out")
+    assert code == 2 and "success.csv: this file is not" in err
+    assert stock.read_text() == "SKU,Location\n"

@@ -5,25 +5,24 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from epcaw_sim import make_team
-from epcaw_sim.experiments.design import cells_of
+from epcaw_sim.experiments.chapters import evaluation_report
+from epcaw_sim.experiments.design import Design, cells_of
+from epcaw_sim.experiments.experiment import Experiment, conduct
+from epcaw_sim.experiments.recipes import Entrant
 from epcaw_sim.files.shipped import shipped
 from epcaw_sim.studies.catalogue import STUDIES
 from epcaw_sim.studies.limits import design as limits
 from epcaw_sim.studies.limits import exact_report
 from epcaw_sim.studies.limits.exact.case import Case
 from epcaw_sim.studies.limits.meter import VerdictMeter
-from epcaw_sim.teams.protocol import consult
 from tests.support import finish, started
 
 
-def metered(simulation, team):
-    meter = VerdictMeter()
-    while not simulation.done:
-        decision = consult(team, simulation)
-        meter.read(simulation, team)
-        simulation.step(decision)
-    return meter.figures() | {"questions": simulation.summary("")["questions"]}
+def episodes(keys, team_keys, count, meter=VerdictMeter):
+    network = Entrant("network", overrides=team_keys)
+    design = Design(["logistics"], [network], count, seed=0, overrides=keys)
+    experiment = Experiment([design], evaluation_report, "", meter=meter)
+    return conduct(experiment, None, 1, None, progress=False).episodes()
 
 
 def test_the_limits_study_pairs_100_unseen_seeds_and_no_two_networks_are_alike():
@@ -34,8 +33,7 @@ def test_the_limits_study_pairs_100_unseen_seeds_and_no_two_networks_are_alike()
 
 def test_the_brier_identity_holds_for_verdicts_in_real_episodes_on_a_slow_lossy_radio():
     keys = {"steps": 100, "orders.rate": 1, "radio.delay": 1, "radio.loss": 0.3}
-    team = make_team("network", {"council.network.bits": 2, "council.network.review": [3]})
-    sums = pd.DataFrame(metered(started(seed=seed, **keys), team) for seed in range(24))
+    sums = pd.DataFrame(episodes(keys, {"council.network": {"bits": 2, "review": [3]}}, 24))
     difference = sums.verdict_brier - sums.centre_brier - sums.divergence_brier
     assert abs(difference.mean()) < 3 * difference.sem()
     assert sums.divergence_brier.mean() > 6 * difference.sem()  # so a wrong side would show
@@ -43,10 +41,22 @@ def test_the_brier_identity_holds_for_verdicts_in_real_episodes_on_a_slow_lossy_
 
 
 def test_a_meter_changes_nothing():
-    plain, watched = started(steps=100), started(steps=100)
-    finish(plain, "network")
-    assert metered(watched, make_team("network"))["verdicts"] > 10
-    assert watched.summary("") == plain.summary("")
+    finish(plain := started(steps=100), "network")
+    (row,) = episodes({"steps": 100}, {}, 1)
+    assert row["verdicts"] > 10
+    assert plain.summary("network").items() <= row.items()
+
+
+def test_a_meter_reads_before_the_world_moves():
+    class Steps(list):
+        def read(self, simulation, team):
+            self.append(simulation.step_count)
+
+        def figures(self):
+            return {"first": self[0], "last": self[-1]}
+
+    (row,) = episodes({"steps": 5}, {}, 1, Steps)
+    assert (row["first"], row["last"]) == (0, 4)
 
 
 def test_the_limits_study_prints_what_its_episodes_add_up_to(epcaw, undrawn, monkeypatch):

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 from concurrent.futures import BrokenExecutor
 
 import pytest
@@ -112,6 +113,26 @@ def test_a_team_that_always_kills_its_worker_is_reported_with_its_seed(evaluate)
     assert [row["seed"] for row in evaluation.episodes()] == [0]
 
 
+@pytest.mark.parametrize("where", ["one job", "two jobs", "a cluster"])
+def test_an_episode_past_its_time_limit_fails_and_is_played_again(evaluate, marker, request, where):
+    marker.touch()
+    asked = {"episodes": 2, "overrides": {"team.on": 1, "team.marker": str(marker)}}
+    on = {"jobs": 2} if where == "two jobs" else {}
+    on |= {"cluster": request.getfixturevalue("cluster")} if where == "a cluster" else {}
+    (failure,) = evaluate(["contestants:Hangs"], time_limit=2, **asked, **on).failures
+    assert failure.seed == 1 and "time limit of 2 s" in failure.message
+    assert "contestants.py" in failure.traceback
+    resumed = evaluate(["contestants:Hangs"], **asked)
+    assert resumed.reused == 1
+    assert resumed.episodes() == evaluate(["contestants:Hangs"], "whole", **asked).episodes()
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf"), "3"])
+def test_a_time_limit_is_a_number_above_zero(evaluate, seconds):
+    with pytest.raises(InputError, match="time limit"):
+        evaluate(time_limit=seconds)
+
+
 def test_the_tasks_after_one_that_is_blamed_for_a_death_still_run():
     def double(task):
         if task == 1:
@@ -122,6 +143,14 @@ def test_the_tasks_after_one_that_is_blamed_for_a_death_still_run():
         results = dict(workers.run(double, range(4)))
     assert isinstance(results.pop(1), Died)
     assert results == {0: 0, 2: 4, 3: 6}
+
+
+def test_tasks_that_an_error_cuts_short_are_dropped_without_a_warning(recwarn):
+    with start_workers(2, None) as workers:
+        results = workers.run(time.sleep, [0, 600, 600])
+        next(results)
+        results.close()
+    assert not recwarn.list
 
 
 def test_a_cluster_runs_even_a_single_task_away_from_this_process(cluster):

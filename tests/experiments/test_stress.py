@@ -48,7 +48,7 @@ def test_a_target_is_met_only_by_the_whole_interval(found, at_least, at_most):
 
 def test_the_printed_targets_follow_from_the_episodes(epcaw, undrawn, monkeypatch):
     def designs(quick):
-        small = {"steps": 15, "stock.products": 4, "orders.deadline": 0.1}
+        small = {"steps": 15, "stock.products": 4, "orders.deadline": 0.01, "orders.rate": 4}
         small |= {"map.file": "logistics.map"}
         long = {"steps": 120, "orders.deadline": 1, "orders.rate": 1, "stock.products": 16}
         return [

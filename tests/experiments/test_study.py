@@ -81,7 +81,7 @@ def test_the_study_prints_our_figures_beside_the_reported_ones(epcaw, small, und
     assert len(solo) == 2 * (len(paper.TASKS) + len(paper.DRIFTS) - 1)
 
 
-def test_a_study_with_an_empty_cell_reports_its_failures_and_no_figures(epcaw, small, monkeypatch):
+def test_a_study_with_an_empty_cell_reports_its_failures_and_no_claims(epcaw, small, monkeypatch):
     perform = running.perform
 
     def only_solo(work):
@@ -89,7 +89,7 @@ def test_a_study_with_an_empty_cell_reports_its_failures_and_no_figures(epcaw, s
 
     monkeypatch.setattr(running, "perform", only_solo)
     code, out, err = epcaw(*QUICK)
-    assert (code, out.strip()) == (1, "")
+    assert code == 1 and "Missing episodes" in out and "The claims" not in out
     assert "broken" in err
 
 

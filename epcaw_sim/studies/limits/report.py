@@ -50,7 +50,7 @@ _QUESTIONS = m.mean("questions", "Questions", digits=1)
 
 
 def report(results: Results) -> Report:
-    networks = Results(r for r in results if r.sample.total("verdicts")[0])
+    networks = Results(r for r in results if r.sample.count("verdicts"))
     chapters = [
         *exact_chapters(),
         Chapter(

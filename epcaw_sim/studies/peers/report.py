@@ -22,7 +22,7 @@ _SHARE = (0.0, 1.0)
 
 
 def _any_lock(sample: Sample) -> Array:
-    locked = sample.columns["locked_in"]
+    locked = sample.column("locked_in")
     return Sample(sample.units, {"any": np.where(np.isnan(locked), np.nan, locked > 0)}).mean("any")
 
 

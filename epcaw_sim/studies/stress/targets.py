@@ -6,7 +6,7 @@ from collections.abc import Callable
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.results import Result, Results
-from epcaw_sim.experiments.statistics import Estimate, Sample, estimate, paired, ratio
+from epcaw_sim.experiments.statistics import Estimate, Sample, estimate, ratio
 from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.studies.stress.design import AXES, PLUS
 
@@ -25,7 +25,7 @@ def value_of(result: Result) -> float:
 
 def combined(metric: m.Metric, formula: Callable[..., Array], *samples: Sample) -> Estimate:
     """A formula of the samples' means, on the seeds that all have."""
-    return estimate(formula(*map(metric.replicates, paired(*samples))))
+    return estimate(formula(*map(metric.replicates, metric.paired(*samples))))
 
 
 def share_of_gain(team: Sample, solo: Sample, other: Sample, others_solo: Sample) -> Estimate:
