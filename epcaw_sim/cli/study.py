@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from epcaw_sim.cli.evaluate import Cluster, Jobs, Out, carry_out
+from epcaw_sim.cli.evaluate import Cluster, Jobs, Out, TimeLimit, carry_out
 
-# Read from the files' names, because importing the studies would slow every command's start.
-_FILES = sorted((Path(__file__).parents[1] / "experiments" / "studies").glob("*.py"))
-_NAMES = ", ".join(file.stem for file in _FILES if "_" not in file.stem)
+# Read from the folders' names, because importing the studies would slow every command's start.
+_FILES = sorted((Path(__file__).parents[1] / "studies").glob("*/__init__.py"))
+_NAMES = ", ".join(file.parent.name for file in _FILES)
 
 
 def study(
@@ -20,8 +20,9 @@ def study(
     ] = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Run a shipped study, and write its report."""
-    from epcaw_sim.experiments.studies import run_study
+    from epcaw_sim.studies.catalogue import run_study
 
-    carry_out(lambda: run_study(name, out, quick, jobs, cluster))
+    carry_out(lambda: run_study(name, out, quick, jobs, cluster, time_limit), jobs)

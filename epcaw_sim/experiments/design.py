@@ -9,30 +9,29 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError, did_you_mean
-from epcaw_sim.experiments.recipes import Entrant, Recipe, digest, recipe_for
+from epcaw_sim.experiments.cells import MAX_EPISODES, Cell, is_team_key
+from epcaw_sim.experiments.fingerprints import digest, function_outline
+from epcaw_sim.experiments.recipes import Entrant, Recipe, recipe_for
+from epcaw_sim.experiments.users_metrics import UsersMetrics, check_metrics
 from epcaw_sim.files.settings import TEAM_PREFIX, Table, split_overrides
 from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import name_of
 from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.load import needs_model
-from epcaw_sim.teams.loop import PlannerTeam
-from epcaw_sim.teams.protocol import require_fit, unaided, with_default_control
+from epcaw_sim.teams.protocol import require_fit, with_default_control
 from epcaw_sim.teams.settings import TeamSettings
 
 FIRST_SEED = 1000  # the shipped teams were tuned on lower ones
-MAX_EPISODES = 1_000_000
 MAX_CELLS = 2_000
 _MODELS_KEYS = LanguageSettings.model_fields.keys() - TeamSettings.model_fields.keys()
 
 
 @dataclass(frozen=True)
-class Grid:
+class Design:
     """Every team on every scenario with every combination of the varied keys."""
 
     scenarios: Sequence[str | Path]
@@ -43,55 +42,31 @@ class Grid:
     vary: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     sequence: int = 1  # episodes that one team object plays in a row
     part: str = ""  # of a study
+    metrics: UsersMetrics = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
-    """One team in one setting of one scenario."""
+class PlayableCell(Cell):
+    """With what it takes to play its episodes, none of which is stored."""
 
-    part: str
-    scenario: str
-    team: str
-    varied: Table  # this cell's value of each varied key that bears on it
-    seeds: range
-    sequence: int
     world: str  # the scenario as JSON, which refers to no file
     recipe: Recipe
-
-    @cached_property
-    def setting(self) -> str:
-        """The scenario with its varied keys. Teams are compared within a setting."""
-        return label(self.scenario, {k: v for k, v in self.varied.items() if not is_team_key(k)})
-
-    @cached_property
-    def variant(self) -> str:
-        """The team with its varied keys."""
-        keys = {
-            key.rpartition(TEAM_PREFIX)[2]: v for key, v in self.varied.items() if is_team_key(key)
-        }
-        return label(self.team, keys)
+    measures: UsersMetrics
 
     @property
-    def title(self) -> str:
-        return f"{self.variant} on {self.setting}"
+    def unit_size(self) -> int:
+        """A team that is known to forget needs no sequence played whole."""
+        return 1 if self.recipe.remembers is False else self.sequence
 
     @cached_property
     def units(self) -> tuple[range, ...]:
-        """The seeds of each unit of work. A team known to forget needs no sequence played whole."""
-        size = 1 if self.recipe.remembers is False else self.sequence
+        """The seeds of each unit of work."""
+        size = self.unit_size
         return tuple(self.seeds[at : at + size] for at in range(0, len(self.seeds), size))
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Cells that share one have the same row for a seed, so it is played only once."""
-        size = len(self.units[0])
-        # Two pieces of users' code may differ in ways that can't be seen, so they never share.
-        name = self.variant if self.recipe.remembers is None else None
-        return digest([self.world, self.recipe.fingerprint, name, size, self.seeds[0] % size])
 
-
-def cells_of(grids: Sequence[Grid]) -> list[Cell]:
-    cells = [cell for grid in grids for cell in _cells(grid)]
+def cells_of(designs: Sequence[Design]) -> list[PlayableCell]:
+    cells = [cell for design in designs for cell in _cells(design)]
     seen = set()
     for cell in cells:
         if (cell.part, cell.title) in seen:
@@ -100,92 +75,81 @@ def cells_of(grids: Sequence[Grid]) -> list[Cell]:
     return cells
 
 
-def is_team_key(key: str) -> bool:
-    """`team.KEY` goes to every team, and `NAME:team.KEY` to one."""
-    return key.rpartition(":")[2].startswith(TEAM_PREFIX)
-
-
-def label(name: str, keys: Table) -> str:
-    values = ", ".join(f"{key}={value_text(value)}" for key, value in keys.items())
-    return f"{name} ({values})" if keys else name
-
-
-def value_text(value: Any) -> str:
-    """As `--set` reads it."""
-    return str(value) if isinstance(value, str | Path) else toml_text(value)
-
-
-def toml_text(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return "{" + ",".join(f"{json.dumps(k)}={toml_text(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(toml_text, value)) + "]"
-    if isinstance(value, np.generic | np.ndarray):
-        return toml_text(value.tolist())
-    return json.dumps(value, default=str, ensure_ascii=False)
-
-
-def _cells(grid: Grid) -> Iterator[Cell]:
-    _check(grid)
-    entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in grid.teams]
+def _cells(design: Design) -> Iterator[PlayableCell]:
+    _check(design)
+    check_metrics(design.metrics, design.vary)
+    measured = digest({name: function_outline(code) for name, code in design.metrics.items()})
+    entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in design.teams]
     known_as = [entrant.name or source_text(entrant.source) for entrant in entrants]
-    for key in (*grid.overrides, *grid.vary):
+    for key in (*design.overrides, *design.vary):
         owner = key.rpartition(":")[0]
         if owner and is_team_key(key) and owner not in known_as:
             raise InputError(
                 f"{key}: no team is given as {owner!r}.{did_you_mean(owner, known_as)}"
             )
     models = [needs_model(entrant.source) for entrant in entrants]
-    grids = [grid if model or not any(models) else _without_models(grid) for model in models]
+    designs = [design if model or not any(models) else _without_models(design) for model in models]
     variants = [
         (entrant, varied, recipe_for(entrant.source, _team_keys(own, entrant, name, varied)))
-        for entrant, name, own in zip(entrants, known_as, grids, strict=True)
+        for entrant, name, own in zip(entrants, known_as, designs, strict=True)
         for varied in _combinations(own, [key for key in own.vary if _goes_to(name, key)])
     ]
     names = _team_names([(entrant, recipe) for entrant, _, recipe in variants])
-    stems = [Path(source).stem for source in grid.scenarios]
-    seeds = range(grid.seed, grid.seed + grid.episodes)
-    for source, stem in zip(grid.scenarios, stems, strict=True):
-        for setting in _combinations(grid, [key for key in grid.vary if not is_team_key(key)]):
-            keys = {**grid.overrides, **setting}
+    stems = [Path(source).stem for source in design.scenarios]
+    seeds = range(design.seed, design.seed + design.episodes)
+    for source, stem in zip(design.scenarios, stems, strict=True):
+        for setting in _combinations(design, [key for key in design.vary if not is_team_key(key)]):
+            keys = {**design.overrides, **setting}
             scenario = load_scenario(source, {k: v for k, v in keys.items() if not is_team_key(k)})
             title = scenario.name if stems.count(stem) == 1 else str(source)
             for name, (_, varied, recipe) in zip(names, variants, strict=True):
-                world = json.dumps(scenario_to_dict(_paired(recipe, scenario, grid.sequence)))
-                yield Cell(
-                    grid.part,
-                    title,
-                    name,
-                    setting | varied,
-                    seeds,
-                    int(grid.sequence),
-                    world,
-                    recipe,
+                world = json.dumps(scenario_to_dict(_paired(recipe, scenario, design.sequence)))
+                cell = PlayableCell(
+                    part=design.part,
+                    scenario=title,
+                    team=name,
+                    varied=setting | varied,
+                    seeds=seeds,
+                    sequence=int(design.sequence),
+                    means=recipe.means,
+                    metrics=tuple(design.metrics),
+                    fingerprint="",
+                    world=world,
+                    recipe=recipe,
+                    measures=design.metrics,
                 )
+                yield replace(cell, fingerprint=_fingerprint(cell, measured))
 
 
-def _check(grid: Grid) -> None:
+def _fingerprint(cell: PlayableCell, measured: str) -> str:
+    size = cell.unit_size
+    # Two pieces of users' code may differ in ways that can't be seen, so they never share.
+    name = cell.variant if cell.recipe.remembers is None else None
+    return digest([cell.world, cell.recipe.fingerprint, name, size, cell.seeds[0] % size, measured])
+
+
+def _check(design: Design) -> None:
     for name, value, low, high in (
-        ("The number of episodes", grid.episodes, 1, MAX_EPISODES),
-        ("The length of a sequence", grid.sequence, 1, MAX_EPISODES),
-        ("The first seed", grid.seed, 0, MAX_SEED - MAX_EPISODES),
+        ("The number of episodes", design.episodes, 1, MAX_EPISODES),
+        ("The length of a sequence", design.sequence, 1, MAX_EPISODES),
+        ("The first seed", design.seed, 0, MAX_SEED - MAX_EPISODES),
     ):
         if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
             raise InputError(
                 f"{name} must be a whole number from {low} to {high:,}, not {value!r}."
             )
-    if grid.episodes % grid.sequence:
+    if design.episodes % design.sequence:
         raise InputError(
-            f"{grid.episodes} episodes don't make whole sequences of {grid.sequence}. "
-            f"Ask for a multiple of {grid.sequence}."
+            f"{design.episodes} episodes don't make whole sequences of {design.sequence}. "
+            f"Ask for a multiple of {design.sequence}."
         )
-    if not grid.teams or not grid.scenarios:
+    if not design.teams or not design.scenarios:
         raise InputError("An evaluation needs at least one team and one scenario.")
-    size = len(grid.teams) * len(grid.scenarios)
-    for key, values in grid.vary.items():
+    size = len(design.teams) * len(design.scenarios)
+    for key, values in design.vary.items():
         if isinstance(values, str) or not isinstance(values, Sequence) or not values:
             raise InputError(f"{key} needs a list of values to vary over, not {values!r}.")
-        if key in grid.overrides:
+        if key in design.overrides:
             raise InputError(f"{key} is both set and varied.")
         size *= len(values)
     if size > MAX_CELLS:
@@ -202,12 +166,10 @@ def _paired(recipe: Recipe, scenario: Scenario, sequence: int) -> Scenario:
             f"The team {recipe.name} remembers from one episode to the next. "
             "Say over how many with --sequence N."
         )
-    if isinstance(inner := unaided(team), PlannerTeam) and inner.settings.memory is not None:
-        team.reset(simulation.briefing, 0)  # refuses a memory of another warehouse
     return simulation.scenario
 
 
-def _without_models(grid: Grid) -> Grid:
+def _without_models(design: Design) -> Design:
     """Beside a language team, `team.model` and its like go to no other kind of team."""
 
     def rest(keys: Mapping[str, Any]) -> Table:
@@ -215,11 +177,11 @@ def _without_models(grid: Grid) -> Grid:
         taken = [key for key in taken if key.split(".")[1] in _MODELS_KEYS]
         return {key: value for key, value in keys.items() if key not in taken}
 
-    return replace(grid, overrides=rest(grid.overrides), vary=rest(grid.vary))
+    return replace(design, overrides=rest(design.overrides), vary=rest(design.vary))
 
 
-def _combinations(grid: Grid, keys: list[str]) -> list[Table]:
-    chosen = product(*(grid.vary[key] for key in keys))
+def _combinations(design: Design, keys: list[str]) -> list[Table]:
+    chosen = product(*(design.vary[key] for key in keys))
     return [dict(zip(keys, values, strict=True)) for values in chosen]
 
 
@@ -227,9 +189,9 @@ def _goes_to(team: str, key: str) -> bool:
     return is_team_key(key) and key.rpartition(":")[0] in ("", team)
 
 
-def _team_keys(grid: Grid, entrant: Entrant, name: str, varied: Table) -> Table:
+def _team_keys(design: Design, entrant: Entrant, name: str, varied: Table) -> Table:
     """A key for this team alone outranks one for all."""
-    given = sorted({**grid.overrides, **varied}.items(), key=lambda item: ":" in item[0])
+    given = sorted({**design.overrides, **varied}.items(), key=lambda item: ":" in item[0])
     own = {key.rpartition(":")[2]: value for key, value in given if _goes_to(name, key)}
     return {**entrant.overrides, **split_overrides(own)[1]}
 

@@ -1,9 +1,10 @@
 """Runs tasks on local cores or on a cluster, and outlives the death of a worker."""
 
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -12,10 +13,12 @@ from joblib.externals.loky import get_reusable_executor
 from joblib.parallel import LokyBackend
 
 from epcaw_sim.errors import InputError
+from epcaw_sim.experiments.orphans import end_with_parent
+from epcaw_sim.experiments.time_limit import dismiss_players
 from epcaw_sim.extras import require_extra
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+Given = TypeVar("Given")
+Answer = TypeVar("Answer")
 
 MAX_JOBS = 1024
 _IDLE_SECONDS = 10  # until a worker gives up on a run that was killed
@@ -31,8 +34,8 @@ class Workers:
     count: int  # 1 runs tasks in this process, and -1 is all that a cluster has
 
     def run(
-        self, function: Callable[[Task], Result], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Result | Died]]:
+        self, function: Callable[[Given], Answer], tasks: Iterable[Given]
+    ) -> Iterator[tuple[Given, Answer | Died]]:
         """Each task with its result, as it ends.
 
         A death takes every task under way with it. Those are run again one at a time, so that
@@ -40,18 +43,18 @@ class Workers:
         """
         waiting = deque(tasks)
         while waiting:
-            suspects: list[Task] = []
+            suspects: list[Given] = []
             yield from self._until_a_death(function, waiting, suspects)
             for task in suspects:
-                guilty: list[Task] = []
+                guilty: list[Given] = []
                 yield from self._until_a_death(function, deque([task]), guilty)
                 if guilty:
                     yield task, Died()
 
     def _until_a_death(
-        self, function: Callable[[Task], Result], waiting: deque[Task], lost: list[Task]
-    ) -> Iterator[tuple[Task, Result]]:
-        under_way: dict[int, Task] = {}
+        self, function: Callable[[Given], Answer], waiting: deque[Given], lost: list[Given]
+    ) -> Iterator[tuple[Given, Answer]]:
+        under_way: dict[int, Given] = {}
 
         def calls() -> Iterator[Any]:
             for number in range(len(waiting)):
@@ -60,7 +63,7 @@ class Workers:
 
         parallel = Parallel(self.count, self.backend, "generator_unordered", batch_size=1)
         try:
-            with closing(parallel(calls())) as results:
+            with _abandoning(parallel(calls())) as results:
                 for number, result in results:
                     yield under_way.pop(number), result
         except BrokenExecutor:
@@ -79,12 +82,26 @@ def start_workers(jobs: int | None, cluster: str | None) -> Iterator[Workers]:
     jobs = cpu_count() if jobs is None else jobs
     if not isinstance(jobs, int) or not 1 <= jobs <= MAX_JOBS:
         raise InputError(f"The number of jobs must be from 1 to {MAX_JOBS}, not {jobs!r}.")
+    backend = LokyBackend(
+        inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS, initializer=end_with_parent
+    )
     try:
-        yield Workers(LokyBackend(inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS), jobs)
+        yield Workers(backend, jobs)
     finally:
+        # Kept for the next call, they would still hold the old text of a user's edited module.
+        dismiss_players()
         if jobs > 1:
-            # Kept for the next call, they would still hold the old text of a user's edited module.
             get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+
+@contextmanager
+def _abandoning(results: Generator[Any, None, None]) -> Iterator[Iterator[Any]]:
+    """When an error ends the run, joblib's warning of cancelled tasks would only obscure it."""
+    try:
+        yield results
+    finally:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            results.close()
 
 
 def _connect(address: str) -> Any:
@@ -94,5 +111,5 @@ def _connect(address: str) -> Any:
     return connect(address)
 
 
-def _numbered(number: int, function: Callable[[Task], Result], task: Task) -> tuple[int, Result]:
+def _numbered(number: int, function: Callable[[Given], Answer], task: Given) -> tuple[int, Answer]:
     return number, function(task)

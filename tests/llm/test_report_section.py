@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
-from epcaw_sim.experiments.design import Grid
+from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.experiment import Experiment, conduct
 from epcaw_sim.experiments.report import Report
-from epcaw_sim.experiments.statements import model_sections, model_tables
+from epcaw_sim.experiments.statements import model_chapters, model_tables
 
 
 def evaluated(teams, out, **keys):
     def report(results):
-        return Report("Models", "", model_sections(results), model_tables(results))
+        return Report("Models", "", model_chapters(results), model_tables(results))
 
-    grid = Grid(["stockroom"], teams, 3, overrides={"steps": 80}, **keys)
+    grid = Design(["stockroom"], teams, 3, overrides={"steps": 80}, **keys)
     return conduct(Experiment([grid], report, ""), out, 1, None, progress=False)
 
 
