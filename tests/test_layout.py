@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "epcaw_sim"
-_NAMED_TUPLE = {"_replace", "_asdict", "_fields"}
+_STANDARD = {"_replace", "_asdict", "_fields", "_exit"}  # public in Python's own library
 
 
 def trees(root=PACKAGE):
@@ -16,7 +16,7 @@ def trees(root=PACKAGE):
 
 
 def is_private(name):
-    return name.startswith("_") and not name.endswith("__") and name not in _NAMED_TUPLE
+    return name.startswith("_") and not name.endswith("__") and name not in _STANDARD
 
 
 def is_own(node):

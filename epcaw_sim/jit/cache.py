@@ -11,6 +11,7 @@ import pickle
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -43,19 +44,36 @@ def keep_on_disk(dispatcher: Any) -> None:
 class _Cache(caching.FunctionCache):
     """A run does not need its cache, so a damaged file or a full disk does not end it."""
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            return super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError):
-            with suppress(OSError):
-                self.flush()
-            return None
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, 0)
 
     def save_overload(self, signature: Any, code: Any) -> None:
         try:
             super().save_overload(signature, code)
         except OSError as error:
             _warn_once(error.strerror)
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Numba would run damaged code, and after a failed write, another signature's."""
+
+    def save(self, key: Any, data: Any) -> None:
+        pickled = self._dump((key, data))
+        super().save(key, (zlib.crc32(pickled), pickled))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            checksum, pickled = super().load(key)
+            if checksum == zlib.crc32(pickled):
+                saved_for, data = pickle.loads(pickled)
+                return data if saved_for == key else None
+        return None
+
+    def _load_index(self) -> dict[Any, str]:
+        with suppress(Exception):
+            return super()._load_index()
+        return {}
 
 
 @cache
@@ -107,7 +125,7 @@ def _prune(root: Path) -> None:
     for folder in root.glob("[0-9a-f]" * _DIGITS):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > UNUSED_DAYS * 24 * 3600:
-                for file in folder.glob("*.nb[ic]"):
+                for file in [*folder.glob("*.nb[ic]"), *folder.glob("*.nb[ic].tmp.*")]:
                     file.unlink()
                 folder.rmdir()
 
@@ -135,7 +153,9 @@ def _source(module: str) -> tuple[bytes, list[str]]:
 def _imports(statements: list[Any], package: str) -> Iterator[str]:
     for node in statements:
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            for alias in node.names:  # `import a.b.c` gives the names in `a.b` too
+                parts = alias.name.split(".")
+                yield from (".".join(parts[: end + 1]) for end in range(len(parts)))
         elif isinstance(node, ast.ImportFrom):
             origin = resolve_name("." * node.level + (node.module or ""), package)
             for member in (f"{origin}.{alias.name}" for alias in node.names):

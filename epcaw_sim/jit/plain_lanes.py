@@ -42,13 +42,23 @@ def if_equal(left: Any, right: Any, then: Any, otherwise: Any) -> Any:
 
 def total(lanes: Any) -> float:
     """Over all the lanes, in double precision, as `product` is."""
-    return float(np.sum(lanes, dtype=np.float64))
+    return _fold(np.add, lanes)
 
 
 def product(lanes: Any) -> float:
-    return float(np.prod(lanes, dtype=np.float64))
+    return _fold(np.multiply, lanes)
+
+
+def _fold(operation: np.ufunc, lanes: Any) -> float:
+    """Each half is folded onto the other, so that rounding is as in compiled code."""
+    values = np.asarray(lanes, np.float64)
+    while len(values) > 1:
+        values = operation(values[: len(values) // 2], values[len(values) // 2 :])
+    return float(values[0])
 
 
 def _places(start: int, width: int) -> Any:
     """Not a slice, which would hide a place past the end."""
+    if start < 0:
+        raise IndexError(f"Lanes can't start at {start}.")
     return np.arange(start, start + min(width, LANES))

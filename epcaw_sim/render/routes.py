@@ -14,7 +14,7 @@ from epcaw_sim.scenario.cells import drivable
 _KEPT = 16  # searches
 
 
-class Routes:
+class DrawnRoutes:
     def __init__(self, terrain: Array) -> None:
         self._open = drivable(terrain)
         self._graph: tuple[tuple[int, ...], csr_array] | None = None

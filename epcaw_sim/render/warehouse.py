@@ -12,7 +12,7 @@ from epcaw_sim.render.canvas import Canvas, Font
 from epcaw_sim.render.ground import DETAILED, Ground
 from epcaw_sim.render.labels import draw_pins, draw_zones
 from epcaw_sim.render.marks import draw_badges, draw_handovers
-from epcaw_sim.render.routes import Routes
+from epcaw_sim.render.routes import DrawnRoutes
 from epcaw_sim.render.scene import LEAD, Scene
 from epcaw_sim.render.viewport import Projection
 
@@ -23,7 +23,7 @@ _NUMBERED = 13  # pixels across, from which a robot has room for its number
 class Warehouse:
     def __init__(self, header: Header) -> None:
         self._ground = Ground(header)
-        self._routes = Routes(self._ground.terrain)
+        self._routes = DrawnRoutes(self._ground.terrain)
         self.robots: list[Rect] = []  # where each was last drawn
 
     def draw(self, canvas: Canvas, scene: Scene, view: Projection) -> None:

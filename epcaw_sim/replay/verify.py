@@ -28,7 +28,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verification:
+class VerifiedLog:
     log: Log
     difference: Difference | None
     redefined: list[str]  # the log's figures that were skipped, since they now mean something else
@@ -49,7 +49,7 @@ class Verification:
         return text
 
 
-def verify(log: Log) -> Verification:
+def verify(log: Log) -> VerifiedLog:
     simulation = simulation_of(log)
     corrections = corrections_since(log, simulation)
     versions = {name: field.redefined for name, field in FIELDS.items() if name in log.summary}
@@ -58,7 +58,7 @@ def verify(log: Log) -> Verification:
         for name, version in (versions | REDEFINED_IN_VERDICTS).items()
         if version and is_older(log.made_by, version)
     ]
-    return Verification(log, _first_difference(log, simulation, redefined), redefined, corrections)
+    return VerifiedLog(log, _first_difference(log, simulation, redefined), redefined, corrections)
 
 
 def corrections_since(log: Log, simulation: Simulation) -> list[str]:

@@ -47,7 +47,7 @@ def describe(team: Any) -> Description:
         own,
         navigator=navigator,
         plans_from=_SEES.get(access_of(team), own.plans_from),
-        fingerprint=own.fingerprint or fingerprint_of(team),
+        fingerprint=fingerprint_of(team) if own.fingerprint is None else own.fingerprint,
     )
 
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from epcaw_sim.experiments.statistics import Estimate
-from epcaw_sim.teams.parts.plus.settings import PlusSettings
 from epcaw_sim.studies.catalogue import STUDIES
 from epcaw_sim.studies.stress import design as stress
 from epcaw_sim.studies.stress.targets import verdict
+from epcaw_sim.teams.parts.plus.settings import PlusSettings
 
 
 def seeds_at(part, varied):

@@ -7,11 +7,11 @@ from math import log2
 import numpy as np
 import pytest
 
-from epcaw_sim.teams.councils.wiring import SHAPES, Link, Network, wired
 from epcaw_sim.studies.limits.exact.case import Case, Outcomes
 from epcaw_sim.studies.limits.exact.coding import code
 from epcaw_sim.studies.limits.exact.enumeration import SURE, Hearing, hear, posteriors, together
 from epcaw_sim.studies.limits.exact.search import best_networks
+from epcaw_sim.teams.councils.wiring import SHAPES, Link, Network, wired
 from tests.support import SCAN, WAIT, act, staged
 
 CASE = Case(seats=5)

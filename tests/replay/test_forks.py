@@ -90,7 +90,7 @@ def test_solo_and_then_epcaw_can_be_logged_verified_and_watched(solo, command, t
     [("solo", "ppo"), ("ppo", "epcaw-plus"), ("epcaw", "careful"), ("central", "gossip")],
 )
 def test_any_team_takes_over_from_any_and_carries_on_its_plans(first, second, command, tmp_path):
-    before = epcaw_sim.run("logistics", first, 2, SHORT)
+    before = epcaw_sim.run("logistics", first, 2, SHORT | {"orders.rate": 0.8})
     after = epcaw_sim.run(before.env_at(100), second, log=(log := tmp_path / "a.gz"))
     plans = pandas.DataFrame(after.table("plans"))
     assert plans[(plans.committed < 100) & (plans.step > 101)].success.any()

@@ -104,7 +104,7 @@ def test_the_plans_and_votes_tables_have_what_the_episode_had(logged):
         assert list(rows.score) == list(np.ravel(vote.scores))
         assert set(rows.zone[rows.winner]) == {vote.plans[vote.winner].zone}
         assert set(rows.member[rows.witness]) == {robot for robot, _ in vote.witnesses}
-    with pytest.raises(epcaw_sim.InputError, match="tracker, plans, votes"):
+    with pytest.raises(epcaw_sim.InputError, match="tracker, items, plans"):
         replay.table("orders")
 
 

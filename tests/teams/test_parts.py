@@ -38,7 +38,7 @@ def test_a_part_meets_the_same_moments_under_every_kind_of_council(team, request
     keys = {"parts": Diary}
     if team.startswith("llm"):
         server = request.getfixturevalue("server")
-        east = {"plans": [{"item": "red", "zone": "East", "percent": 90}]}
+        east = {"plans": [{"item": "red", "zone": "East", "robot": 0, "percent": 90}]}
         server.on["propose"], keys = lambda _: east, keys | server.keys
     settings = red(record="West", place="East", deadline=60) | {"supervisor.delay": 3, "steps": 70}
     _, verdicts = finish(staged([[4, 1], [6, 2]], settings), team, **keys)

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from epcaw_sim.teams.remedies import gate
 from sklearn.linear_model import LogisticRegression
 
 from epcaw_sim import Assumption, Decision, InputError, Plan, calibration, make_team
 from epcaw_sim.files.shipped import shipped
 from epcaw_sim.teams.load import users_team
+from epcaw_sim.teams.parts.remedies import gate
 from epcaw_sim.teams.parts.remedies.calibrator import Example, fit, load_calibrator
 from epcaw_sim.teams.parts.remedies.review import FEATURES
 from tests.support import finish, red, staged, started

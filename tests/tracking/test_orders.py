@@ -7,7 +7,8 @@ from epcaw_sim import Assumption, Decision, Plan, make_team, parallel_env
 from epcaw_sim.core.decision import Vote
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.teams.protocol import consult
-from epcaw_sim.tracking.orders import ORDER_FIGURES, Phase, Task
+from epcaw_sim.tracking.fields import names_in
+from epcaw_sim.tracking.orders import Phase, Task
 from tests.support import INTERACT, WAIT, S, act, red, robots, staged, started, walk
 
 
@@ -171,4 +172,4 @@ def test_plain_actions_in_the_environment_leave_the_figures_of_orders_empty():
     env = parallel_env("tiny")
     env.reset(seed=0)
     env.step(dict.fromkeys(env.agents, 0))
-    assert {env.summary()[name] for name in ORDER_FIGURES} == {None}
+    assert {env.summary()[name] for name in names_in("following orders")} == {None}

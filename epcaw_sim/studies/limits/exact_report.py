@@ -8,10 +8,10 @@ from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.report import Chapter
 from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.tables import TextTable
-from epcaw_sim.teams.councils.wiring import CHAIR, SHAPES, Network, wired
 from epcaw_sim.studies.limits.exact.case import Case
 from epcaw_sim.studies.limits.exact.enumeration import SURE, Hearing, Identity, hear
 from epcaw_sim.studies.limits.exact.search import best_networks
+from epcaw_sim.teams.councils.wiring import CHAIR, SHAPES, Network, wired
 
 _CASE, _SEARCHED = Case(), Case(seats=5)
 _BITS = (1, 2, 3, 4)

@@ -12,9 +12,9 @@ from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
 from epcaw_sim.experiments.tables import TextTable
-from epcaw_sim.teams.councils.wiring import SHAPES
 from epcaw_sim.studies.limits.design import ALONE, BITS, REVIEWED, TASK, name_of
 from epcaw_sim.studies.limits.exact_report import exact_chapters
+from epcaw_sim.teams.councils.wiring import SHAPES
 
 _INTRODUCTION = (
     "A network of agents that pass limited messages can't beat one Bayesian decision maker, the "

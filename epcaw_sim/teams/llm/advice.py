@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from epcaw_sim.teams.llm.responses import Failure
+from epcaw_sim.teams.llm.responses import ServerFailure
 
 _SET = "--set team.server."
 _BOUND = r"maxLength|m(in|ax)Items|['\"`]m(in|ax)imum\b|(schema|keyword).*\bm(in|ax)imum\b"
@@ -25,7 +25,7 @@ _REMEDIES = (
 )
 
 
-def advice(failure: Failure, request: dict[str, Any]) -> str:
+def advice(failure: ServerFailure, request: dict[str, Any]) -> str:
     model, words = request["model"], failure.words
     if re.search(r"moderation|content (management|filter)", words, re.IGNORECASE):
         return "Its filter stopped a prompt. Relax the filter, or name another team.model."

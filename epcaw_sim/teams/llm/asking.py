@@ -25,7 +25,7 @@ from epcaw_sim.teams.llm.forms import Form, Unusable
 from epcaw_sim.teams.llm.prompts import Prompts
 from epcaw_sim.teams.llm.quoting import quoted
 from epcaw_sim.teams.llm.request import request_for
-from epcaw_sim.teams.llm.responses import Failure, Response
+from epcaw_sim.teams.llm.responses import Response, ServerFailure
 from epcaw_sim.teams.llm.settings import LanguageSettings
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class _Inquiry:
     tries: list[Response]  # those from the cache may be ahead of `calls`
     calls: list[Call] = field(default_factory=list)
     answer: Answer | None = None
-    failure: Failure | None = None  # of the latest sending
+    failure: ServerFailure | None = None  # of the latest sending
 
 
 class Asker:
@@ -154,7 +154,7 @@ class Asker:
 
     def _fetch(self, inquiry: _Inquiry) -> None:
         answer = server.send(inquiry.request, self._settings.server.timeout)
-        if isinstance(answer, Failure):
+        if isinstance(answer, ServerFailure):
             inquiry.failure = answer
             return
         inquiry.failure = None

@@ -24,7 +24,7 @@ class Response:
 
 
 @dataclass(frozen=True)
-class Failure:
+class ServerFailure:
     what: str  # completes "The server ..."
     words: str = ""  # the server's own, which may hold a secret
     status: int | None = None
@@ -35,7 +35,7 @@ class Failure:
         return self.status is None or self.status in _PASSING or self.status >= 500
 
 
-def read_answer(status: int, body: str, headers: Mapping[str, str]) -> Response | Failure:
+def read_answer(status: int, body: str, headers: Mapping[str, str]) -> Response | ServerFailure:
     try:
         data = json.loads(body)
     except (ValueError, RecursionError):
@@ -48,12 +48,12 @@ def read_answer(status: int, body: str, headers: Mapping[str, str]) -> Response 
         return _failure(status, error or data, _wait(headers))
     message, finish = (_at(data, "choices", 0, key) for key in ("message", "finish_reason"))
     if finish == "error":
-        return Failure("broke off its reply")
+        return ServerFailure("broke off its reply")
     refusal = _at(message, "refusal")
     refused, reply = bool(refusal) or finish == "content_filter", _at(message, "content")
     text = _text(refusal if refused else reply)
     if text is None or not (refused or isinstance(message, dict)):
-        return Failure("sent something other than a chat completion", _words(data))
+        return ServerFailure("sent something other than a chat completion", _words(data))
     counts = (_at(data, "usage", name) for name in ("prompt_tokens", "completion_tokens"))
     prompt, written = (n if type(n) is int and 0 <= n < 2**31 else 0 for n in counts)
     return Response(text, prompt, written, finish == "length", refused)
@@ -75,14 +75,16 @@ def _text(content: Any) -> str | None:
     return content.encode(errors="replace").decode() if isinstance(content, str) else None
 
 
-def _failure(status: int, error: Any, wait: float) -> Failure:
+def _failure(status: int, error: Any, wait: float) -> ServerFailure:
     code, kind, words = str(_at(error, "code")), str(_at(error, "type")), _words(error)
     if status >= 300:
         meant = _STATUS_OF[code] if code == "insufficient_quota" else status
-        return Failure(f"answered {status}", words, meant, wait)
+        return ServerFailure(f"answered {status}", words, meant, wait)
     if re.fullmatch(r"[45][0-9][0-9]", code):
-        return Failure(f"reported the error {code}", words, int(code), wait)
-    return Failure("reported an error", words, _STATUS_OF.get(code, _STATUS_OF.get(kind)), wait)
+        return ServerFailure(f"reported the error {code}", words, int(code), wait)
+    return ServerFailure(
+        "reported an error", words, _STATUS_OF.get(code, _STATUS_OF.get(kind)), wait
+    )
 
 
 def _words(error: Any) -> str:

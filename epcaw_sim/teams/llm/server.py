@@ -13,7 +13,7 @@ from epcaw_sim.errors import InputError
 from epcaw_sim.extras import require_extra
 from epcaw_sim.teams.llm.advice import advice
 from epcaw_sim.teams.llm.quoting import bounded
-from epcaw_sim.teams.llm.responses import Failure, Response, read_answer
+from epcaw_sim.teams.llm.responses import Response, ServerFailure, read_answer
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -58,7 +58,7 @@ def check_setup() -> None:
     _key()
 
 
-def send(request: dict[str, Any], timeout: float) -> Response | Failure:
+def send(request: dict[str, Any], timeout: float) -> Response | ServerFailure:
     """Gives a failure only if it may pass, and raises any other."""
     import openai
 
@@ -69,9 +69,9 @@ def send(request: dict[str, Any], timeout: float) -> Response | Failure:
         raw = error.response
     except openai.APIConnectionError as error:
         # `check_model` has reached it, so one that takes no connection now may be restarting.
-        return _interruption(error) or Failure("can no longer be reached")
+        return _interruption(error) or ServerFailure("can no longer be reached")
     answer = read_answer(raw.status_code, raw.text, raw.headers)
-    if isinstance(answer, Failure):
+    if isinstance(answer, ServerFailure):
         if answer.may_pass:
             return answer
         raise ServerError(f"{_told(answer, request)} {advice(answer, request)}")
@@ -81,7 +81,7 @@ def send(request: dict[str, Any], timeout: float) -> Response | Failure:
     return replace(answer, reply=_without_extras(reply, request)[-_LONGEST_REPLY:])
 
 
-def outage(failure: Failure, request: dict[str, Any]) -> Outage:
+def outage(failure: ServerFailure, request: dict[str, Any]) -> Outage:
     return Outage(
         f"{_told(failure, request)} The episode has no result. Run the command again later, or "
         "wait for longer with --set team.server.outage_retries=10."
@@ -133,15 +133,15 @@ def _client(url: str, key: str, timeout: float) -> "OpenAI":
     return openai.OpenAI(base_url=url, api_key=key or "none", timeout=patience, max_retries=0)
 
 
-def _interruption(error: Exception) -> Failure | None:
+def _interruption(error: Exception) -> ServerFailure | None:
     """None unless the server had taken the connection."""
     cause = type(error.__cause__).__name__
     if cause.endswith("Timeout") and cause != "ConnectTimeout":
-        return Failure("sent no reply within team.server.timeout")
-    return Failure("dropped the connection") if cause in _DROPPED else None
+        return ServerFailure("sent no reply within team.server.timeout")
+    return ServerFailure("dropped the connection") if cause in _DROPPED else None
 
 
-def _told(failure: Failure, request: dict[str, Any]) -> str:
+def _told(failure: ServerFailure, request: dict[str, Any]) -> str:
     # An answer about a key may quote a part of it.
     words = "" if failure.status == 401 else _safe(_without_extras(failure.words, request))
     said = f": {words.rstrip('.')}" if words else ""

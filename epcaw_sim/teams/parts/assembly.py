@@ -15,7 +15,7 @@ from epcaw_sim.teams.parts.plus.scouting import Scouting
 from epcaw_sim.teams.parts.plus.trust import Trust
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.parts.reference import StatedBeliefs
-from epcaw_sim.teams.parts.refinement import CorrectedConfidence, Learning, Outcomes
+from epcaw_sim.teams.parts.refinement import CorrectedConfidence, Learning, OutcomeTally
 from epcaw_sim.teams.parts.verification import Verification
 from epcaw_sim.teams.settings import TeamSettings
 
@@ -25,7 +25,7 @@ def shipped_parts(
 ) -> Iterator[Part]:
     """New ones, for the episode whose first views the context has."""
     refine, plus = settings.refine, settings.plus
-    yield Outcomes(experience)
+    yield OutcomeTally(experience)
     if settings.gossip:
         yield Gossip(context)
     if refine.drift or refine.rules:

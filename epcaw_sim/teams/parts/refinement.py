@@ -14,7 +14,7 @@ from epcaw_sim.teams.toolkit import Planner
 _REFLECT = 1.0  # trips between two revisions of what has been learned
 
 
-class Outcomes(Part):
+class OutcomeTally(Part):
     """Keeps the tally of how plans have fared against their scores."""
 
     def __init__(self, experience: Experience) -> None:

@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import entr
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.teams.councils.wiring import CHAIR, Network
 from epcaw_sim.studies.limits.exact.case import Outcomes
 from epcaw_sim.studies.limits.exact.coding import code
+from epcaw_sim.teams.councils.wiring import CHAIR, Network
 
 SURE = 0.7  # a reviewing seat asks the supervisor unless it gives some place this much
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from epcaw_sim.teams.councils.wiring import Link, Network
 from epcaw_sim.studies.limits.exact.case import Outcomes
 from epcaw_sim.studies.limits.exact.enumeration import Hearing, Identity, hear
+from epcaw_sim.teams.councils.wiring import Link, Network
 
 _BEAM = 6  # networks kept at each budget
 
