@@ -1,13 +1,16 @@
-"""Rewrite the table of keys in scenarios.md from the schema: `python -m docs.update_keys`."""
+"""Rewrite the tables of scenario keys and summary fields: `python -m docs.update_keys`."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from epcaw_sim.scenario.schema import Settings
+from epcaw_sim.tracking.fields import FIELDS, names_in
 
 PAGE = Path(__file__).with_name("scenarios.md")
+METRICS = Path(__file__).with_name("metrics.md")
 START = "<!-- keys: written by update_keys.py -->"
 END = "<!-- end of keys -->"
 SCHEMA = Settings.model_json_schema()
@@ -22,6 +25,14 @@ def with_current_keys(page: str) -> str:
     header = ["| Key | Default | Values | Meaning |", "|---|---|---|---|"]
     table = "\n".join([*header, *_rows(SCHEMA, "")])
     return f"{page[: page.index(START)]}{START}\n\n{table}\n\n{page[page.index(END) :]}"
+
+
+def with_current_fields(page: str) -> str:
+    def table(found: re.Match[str]) -> str:
+        rows = "".join(f"| `{name}` | {FIELDS[name].meaning} |\n" for name in names_in(found[2]))
+        return f"{found[1]}\n| Field | Meaning |\n|---|---|\n{rows}"
+
+    return re.sub(r"(<!-- fields: (.+) -->\n)(?:\n(?:\|.*\n)+)?", table, page)
 
 
 def _rows(section: Schema, prefix: str) -> Iterator[str]:
@@ -66,3 +77,4 @@ def _values(field: Schema) -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(with_current_keys(PAGE.read_text("utf-8")), "utf-8")
+    METRICS.write_text(with_current_fields(METRICS.read_text("utf-8")), "utf-8")

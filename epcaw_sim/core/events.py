@@ -71,6 +71,9 @@ class CouncilVoted:
 class PlanDeclared:
     step: int
     plan: Plan
+    # Of each assumption. A log from before 0.2.0 has neither.
+    posterior: tuple[float, ...] | None = None
+    own_posterior: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True)

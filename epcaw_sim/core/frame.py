@@ -62,6 +62,7 @@ class Header:
     stands: tuple[tuple[int, ...], ...]  # (items, zones) a cell to pick it from
     strong: tuple[bool, ...]  # of each robot
     battery: int  # when full
+    own_posteriors: bool = False  # its frames have them, as they have since 0.2.0
 
     @property
     def height(self) -> int:
@@ -108,7 +109,7 @@ class Header:
             "scores": (SCORE_ROW, (self.robots, len(self.kinds))),
             "bins": (BIN_ROW, (2, CONFIDENCE_BINS)),
             "tally": (TALLY_ROW, ()),
-        }
+        } | ({"own_posterior": (PERCENT, (self.robots, vector))} if self.own_posteriors else {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +125,7 @@ class Frame:
     scores: Array  # (robots, kinds) SCORE_ROW
     bins: Array  # (2, bins) BIN_ROW: sums so far, for top guesses at stock and for plans
     tally: Record  # TALLY_ROW: counts so far; `stated` is of steps with stated beliefs
+    own_posterior: Array | None = None  # (robots, vector)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Frame) and all(

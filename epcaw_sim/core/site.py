@@ -39,6 +39,7 @@ RULES = fields(
     reward_missed="f8",
     reward_belief="f8",
     reward_confidence="f8",
+    keeps_own="?",  # the key tracker.own
     evidence_bits=("u1", (6,)),  # the width of each field of a message of evidence
 )
 

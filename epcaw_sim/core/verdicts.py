@@ -14,7 +14,7 @@ class Cause(IntEnum):
 
 
 class Explanation(IntEnum):
-    """Why a planner relied on an assumption that proved false."""
+    """What would have saved a plan that failed on a false assumption."""
 
     BAD_LUCK = 0
     OVERCONFIDENCE = 1
@@ -45,3 +45,10 @@ class Verdict:
     stated: float | None
     posterior: float | None
     warranted: float | None  # under the true model, from the evidence that the planner held
+    # The rest are None too in a log from before 0.2.0, and where the own posterior was not kept.
+    lost_to_misjudgement: float | None = None
+    lost_to_missing_information: float | None = None
+    lost_to_luck: float | None = None
+    miscalibrated: bool | None = None
+    masked: bool | None = None
+    recurrent: bool | None = None

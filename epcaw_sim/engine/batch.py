@@ -1,28 +1,35 @@
 """A batch of worlds in step with one another: what every face of the simulator drives."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from epcaw_sim import __version__
-from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.arrays import NONE, Array, repeated
 from epcaw_sim.core.choices import Choice, RadioAction
 from epcaw_sim.core.facts import kind_named
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.core.site import block, facts_of
 from epcaw_sim.engine.exchange import may_ask, new_exchange, take_radio_actions
+from epcaw_sim.engine.judging import judge_declared
 from epcaw_sim.engine.layout import observation_layout
 from epcaw_sim.engine.observation import observe
-from epcaw_sim.engine.pilot import Pilot, make_offers, new_pilots, observe_offers, take_choices
+from epcaw_sim.engine.offer_features import observe_offers
+from epcaw_sim.engine.pilot import Pilot, make_offers, new_pilots, take_choices
 from epcaw_sim.engine.state import new_state
+from epcaw_sim.engine.stating import enter_beliefs
 from epcaw_sim.engine.step import reset, step
+from epcaw_sim.errors import InputError
 from epcaw_sim.jit.decorators import bound
+from epcaw_sim.planning.routes import Routes, new_routes
 from epcaw_sim.scenario.models import assumed_model
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_laws, build_site
 from epcaw_sim.tracking import summary
+from epcaw_sim.tracking.fields import OWN, names_in
+from epcaw_sim.tracking.losses import Judge, new_judge
 
 MAX_SEED = 2**63 - 1
 _SPARE_BUFFERS = 3
@@ -47,6 +54,8 @@ class Batch:
         self.step_count = 0
         self.started = False
         self._set_scenario(scenario)
+        self.outsiders: tuple[int, ...] = ()
+        self._judging: tuple[Routes, Judge] | None = None
         self.unstated = np.zeros((size, 0, 0), np.float32)
         self._code: dict[Any, Callable[..., Any]] = {}
 
@@ -84,6 +93,8 @@ class Batch:
         state.tracker.totals.view(np.uint8)[:] = 0
         spread(lambda *span: self._run(reset, site, self.laws, state, self.model, seeds, *span))
         self.step_count, self.started = 0, True
+        state.answers[..., 0] = NONE
+        state.tracker.totals["stating"] = site.rules.keeps_own and site.rules.reward_belief > 0
         self._exchange = new_exchange(self.scenario.robots, self.size)
         self.starts = state.world.robots["cell"].copy()
         if self.piloted:
@@ -93,20 +104,46 @@ class Batch:
     def _make_pilots(self) -> Pilot:
         candidates = self.scenario.settings.observation.candidates
         self.pilots = new_pilots(self.site, self.starts, candidates, self.unpiloted)
+        self._make_judges(self.pilots.routes)
         return self.pilots
 
     def _make_offers(self, first: int, last: int) -> None:
         self._run(make_offers, self.site, self.state, self._exchange, self.pilots, first, last)
 
     def expect_no_plans(self) -> None:
-        """Spare the tracker, for this episode, the work that only explains failed plans."""
-        self.state.tracker.totals["planless"] = not self.piloted
+        """Spare the tracker the own posteriors for this episode, unless a key asks for them."""
+        self.state.tracker.totals["own_lost"] = not (self.piloted or self.site.rules.keeps_own)
+
+    def require_own(self) -> None:
+        self.require_started()
+        if self.state.tracker.totals["own_lost"].any():
+            raise InputError(
+                "Under plain actions, own posteriors and the fixed questions are kept only with "
+                'overrides={"tracker.own": True}.'
+            )
+
+    def enter(self, beliefs: Mapping[str, Array]) -> Array:
+        """Note checked beliefs for the next step, and return what `advance` takes as `stated`."""
+        vectors = enter_beliefs(self.site, self.state, beliefs)
+        return self.unstated if vectors is None else vectors
+
+    def judge(self, first: int, last: int) -> None:
+        """Work out the losses of the plans that are about to be declared."""
+        if self._judging is None:
+            self._make_judges(repeated(new_routes(self.site, self.scenario.robots), self.size))
+        assert self._judging is not None
+        self._run(judge_declared, self.site, self.state, *self._judging, first, last)
+
+    def _make_judges(self, routes: Routes) -> None:
+        judge = new_judge(self.site, self.scenario.robots, self.outsiders)
+        self._judging = routes, repeated(judge, self.size)
 
     def advance(self, stated: Array, first: int, last: int) -> None:
         """Step on the actions in state.actions, which must be in range. The caller counts steps."""
         site, laws, state, exchange = self.site, self.laws, self.state, self._exchange
         if self.piloted:
             self._run(take_choices, site, laws, state, exchange, self.pilots, first, last)
+            self.judge(first, last)
         elif self._radio_actions:
             self._run(take_radio_actions, site, laws, state, exchange, first, last)
         self._run(step, site, laws, state, stated, first, last)
@@ -153,11 +190,15 @@ class Batch:
         self.require_started()
         return block(self.site, self.state.tracker.posterior, kind_named(kind)).copy()
 
+    def all_own_posteriors(self, kind: str) -> Array:
+        self.require_own()
+        return block(self.site, self.state.tracker.own, kind_named(kind)).copy()
+
     def summary_of(self, index: int, team: str) -> dict[str, Any]:
         """One world's episode so far, flat. The manual's page on metrics defines each field."""
         self.require_started()
         clock, totals = self.state.world.clock[index], self.state.tracker.totals[index]
-        return {
+        figures = {
             "scenario": self.scenario.name,
             "team": team,
             "seed": int(clock.seed),
@@ -172,11 +213,15 @@ class Batch:
             "questions": int(clock.questions),
             **summary.belief_figures(totals),
             "bits": int(self.state.air.traffic[index].bits),
+            "bits_received": int(self.state.air.traffic[index].bits_received),
             **summary.plan_figures(totals),
             **summary.false_belief_figures(totals),
             **summary.claim_figures(totals),
+            **summary.fixed_figures(totals),
             "version": __version__,
         }
+        unknown = (*OWN, *names_in("fixed questions")) if totals.own_lost else ()
+        return figures | {name: None for name in unknown if name in figures}
 
     def _run(self, compiled: Any, *arguments: Any) -> None:
         """Every call of one kernel gives it arguments of the same types."""

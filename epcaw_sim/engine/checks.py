@@ -1,19 +1,19 @@
 """Checks a decision in full before any of it is carried out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from epcaw_sim.core.arguments import as_numbers, check_index, check_mapping
+from epcaw_sim.core.arguments import as_numbers, check_index
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import MAX_ROBOTS, kind_named
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS
 from epcaw_sim.core.plans import Plan
-from epcaw_sim.core.site import Site, block
+from epcaw_sim.core.site import Site
 from epcaw_sim.errors import InputError
 
 _WHOLE = {int, np.int64, np.int32}
@@ -125,31 +125,6 @@ def changed_model(site: Site, models: Array, robot: int, change: BeliefModel) ->
     for part in (model.hazard, model.record_error, model.recall, model.tip_accuracy):
         _check_shares(part, "A belief model's numbers")
     return model
-
-
-def checked_beliefs(site: Site, robots: tuple[int, ...], stated: Any) -> dict[str, Array]:
-    """`robots` is the shape of the axes before (facts, values)."""
-    check_mapping(stated, "Stated beliefs", "kind of fact")
-    found = {}
-    for name, given in stated.items():
-        shape = (*robots, *site.kinds[["count", "values"]][kind_named(name)].tolist())
-        chances = found[name] = as_numbers(given, f"Stated {name} beliefs", np.float32)
-        if chances.shape != shape:
-            raise InputError(
-                f"Stated {name} beliefs must be shaped {shape} (..., facts, values), "
-                f"not {chances.shape}."
-            )
-        if not ((chances >= 0).all() and (abs(chances.sum(axis=-1) - 1) < 1e-3).all()):
-            raise InputError(f"Each stated {name} belief must be probabilities that sum to 1.")
-    return found
-
-
-def stated_vectors(site: Site, built_in: Array, stated: Mapping[str, Array]) -> Array:
-    """The robots' built-in beliefs, with checked ones written over them."""
-    vectors = built_in.copy()
-    for name, chances in stated.items():
-        block(site, vectors, kind_named(name))[...] = chances
-    return vectors
 
 
 def checked_confidence(confidence: Any, shape: tuple[int, ...]) -> Array:

@@ -7,8 +7,8 @@ from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.posterior import note_unheard
-from epcaw_sim.tracking.state import Tracker, explained
-from epcaw_sim.world.radio import Air, is_lost
+from epcaw_sim.tracking.state import Tracker, own_rows
+from epcaw_sim.world.radio import Air, is_lost, size_of
 from epcaw_sim.world.sensing import recall_of
 from epcaw_sim.world.state import World
 
@@ -24,7 +24,7 @@ def deliver_messages(
         message = air.messages[place]
         if message.step + site.rules.radio_delay > now:
             return
-        informs = message.topic == EVIDENCE_TOPIC
+        informs, bits = message.topic == EVIDENCE_TOPIC, size_of(site, message)
         if informs:
             _unpack(message, evidence)
             tracker.totals.settled = False
@@ -36,11 +36,12 @@ def deliver_messages(
                     note_unheard(site, tracker, robot, evidence)
                 continue
             air.heard[place, robot] = True
+            traffic.bits_received += bits
             if informs and not ignores(minds.models[robot], message.sender):
                 record = world.ledger[evidence.fact]
                 news = hear(site, minds, robot, record, evidence, now)
-                if news > 0 and robot < explained(tracker):
-                    belief, memory = tracker.warranted[robot], memory_at(minds.memory, robot)
+                if news > 0 and robot < own_rows(tracker):
+                    belief, memory = tracker.own[robot], memory_at(minds.memory, robot)
                     model = tracker.model
                     recall = recall_of(laws, world, evidence.robot, evidence.value)
                     take_in_late(site, belief, model, memory, record, evidence, news, recall, now)

@@ -47,6 +47,7 @@ def header_of(simulation: Simulation, team: str) -> Header:
         stands=tuple(map(tuple, site.shelves["stand"].tolist())),
         strong=tuple(simulation.laws.strong.tolist()),
         battery=int(site.rules.battery),
+        own_posteriors=True,
     )
 
 
@@ -77,15 +78,17 @@ class Camera:
         else:
             self._actions.append(np.array(decision.actions))
             self._events += _decided(decision, step, simulation)
-            if decision.beliefs:
+            if simulation.stated.size:
                 beliefs = simulation.stated
         shot = [source.tobytes() for source in self._sources().values()]
-        self._shots.append([*shot, _percents(beliefs).tobytes()])
+        self._shots.append(
+            [*shot, *(_percents(each).tobytes() for each in (beliefs, state.tracker.own))]
+        )
 
     def develop(self) -> Reel:
         """The frames captured since the last call."""
         count, first = len(self._shots), self._next
-        *copies, beliefs = (b"".join(column) for column in zip(*self._shots, strict=True))
+        *copies, beliefs, own = (b"".join(column) for column in zip(*self._shots, strict=True))
         raw = {
             name: np.frombuffer(data, source.dtype).reshape(count, *source.shape[1:])
             for (name, source), data in zip(self._sources().items(), copies, strict=True)
@@ -94,7 +97,8 @@ class Camera:
             name: np.empty((count, *shape), dtype)
             for name, (dtype, shape) in self._header.arrays.items()
         }
-        arrays["beliefs"] = np.frombuffer(beliefs, np.uint8).reshape(arrays["beliefs"].shape)
+        for name, data in (("beliefs", beliefs), ("own_posterior", own)):
+            arrays[name] = np.frombuffer(data, np.uint8).reshape(arrays[name].shape)
         arrays["posterior"] = _percents(raw["posterior"])
         self._fill_robots(arrays["robots"], raw["robots"], raw["plans"])
         _fill_figures(arrays, raw)
@@ -188,7 +192,7 @@ def _decided(decision: Decision, step: int, simulation: Simulation) -> list[even
     for vote in decision.votes:
         found.append(events.CouncilVoted(step, vote))
     for plan in (*decision.plans, *simulation.piloted_plans()):
-        found.append(events.PlanDeclared(step, plan))
+        found.append(events.PlanDeclared(step, plan, *simulation.references(plan)))
     return found
 
 

@@ -1,10 +1,10 @@
 """`plans` control: the planner makes offers, a policy chooses, and the navigator drives."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.arrays import NONE, Array, Record, fields, repeated
 from epcaw_sim.core.choices import Choice
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Laws, Site, apart, slot
@@ -15,6 +15,7 @@ from epcaw_sim.planning.candidates import (
     CANDIDATE,
     MOST_HANDOVERS,
     Commitments,
+    commitments_at,
     is_available,
     new_commitments,
     propose,
@@ -28,13 +29,13 @@ from epcaw_sim.planning.navigator import (
     new_navigator,
     steer,
 )
-from epcaw_sim.planning.routes import Routes, new_routes
+from epcaw_sim.planning.routes import Routes, new_routes, routes_at
 from epcaw_sim.planning.traffic import Traffic
 from epcaw_sim.world.handling import can_check
 from epcaw_sim.world.radio import air_at
 from epcaw_sim.world.supervisor import ask_meaning
 
-_PURPOSE = "plans control, which takes about half a minute"
+PURPOSE = "plans control, which takes about half a minute"
 _PLAN = Choice.PLAN.value
 _WORTH_CHARGING = 0.8  # share of a battery
 _ROUTE_BYTES = 512 * 2**20  # for a whole batch
@@ -71,32 +72,17 @@ def new_pilots(site: Site, homes: Array, candidates: int, outsiders: tuple[int, 
         np.zeros((robots, _PLAN + candidates), np.int8),
         np.arange(robots),
     )
-    pilots = _repeated(one, batch)
+    pilots = repeated(one, batch)
     pilots.navigator.drivers["home"] = homes
     return pilots
 
 
-def _repeated(part: Any, batch: int) -> Any:
-    if isinstance(part, np.ndarray):
-        return np.repeat(part[None], batch, axis=0)
-    return type(part)(*(_repeated(each, batch) for each in part))
-
-
 @selector
 def pilot_at(pilots: Pilot, index: int) -> Pilot:
-    routes, commitments, navigator = pilots.routes, pilots.commitments, pilots.navigator
-    traffic = navigator.traffic
+    navigator, traffic = pilots.navigator, pilots.navigator.traffic
     return Pilot(
-        Routes(
-            routes.distances[index], routes.keys[index], routes.queue[index], routes.uses[index]
-        ),
-        Commitments(
-            commitments.plans[index],
-            commitments.free[index],
-            commitments.partners[index],
-            commitments.bans[index],
-            commitments.draft[index],
-        ),
+        routes_at(pilots.routes, index),
+        commitments_at(pilots.commitments, index),
         Navigator(
             navigator.drivers[index],
             navigator.scanned[index],
@@ -111,7 +97,7 @@ def pilot_at(pilots: Pilot, index: int) -> Pilot:
     )
 
 
-@kernel(_PURPOSE)
+@kernel(PURPOSE)
 def make_offers(
     site: Site, state: State, exchange: Exchange, pilots: Pilot, first: int, last: int
 ) -> None:
@@ -175,7 +161,7 @@ def _mask(site: Site, known: Knowledge, pilot: Pilot, question: Record, index: i
         mask[_PLAN + rank] = pilot.offers[index, rank].active
 
 
-@kernel(_PURPOSE)
+@kernel(PURPOSE)
 def take_choices(
     site: Site, laws: Laws, state: State, exchange: Exchange, pilots: Pilot, first: int, last: int
 ) -> None:
@@ -204,6 +190,8 @@ def take_choices(
                 offer = pilot.offers[robot, choice - _PLAN]
                 if _commit(site, known, pilot, offer, state.declared[index]):
                     changes[robot].drops = True
+                    plan, answers = state.declared[index, robot], state.answers[index, robot]
+                    _restate(site, plan, state.confidence[index, robot], answers)
             elif choice == Choice.ASK:
                 question, pilot.seats[robot].asked = exchange.questions[index, robot], clock.step
                 ask_meaning(site, clock, known.robots[robot])
@@ -251,6 +239,17 @@ def _commit(site: Site, known: Knowledge, pilot: Pilot, offer: Record, declared:
 
 
 @inner
+def _restate(site: Site, plan: Record, confidence: float, answers: Array) -> None:
+    """What the policy declared with its choice takes the place of the planner's probabilities."""
+    if confidence != NONE:
+        plan.probability = confidence
+    answer = answers[plan.item - site.firsts[site.facts[plan.item].product]]
+    for entry in range(plan.assumptions if answer[0] != NONE else 0):
+        if plan.facts[entry] == plan.item:
+            plan.stated[entry] = min(1.0, answer[plan.values[entry]])
+
+
+@inner
 def _claim_offers(question: Record, offers: Array) -> None:
     question.claims = 0
     for rank in range(min(2, len(offers))):
@@ -271,40 +270,3 @@ def _place_to_verify(site: Site, known: Knowledge, pilot: Pilot, robot: int) -> 
         if merit > best and site.cells[stand].zone == zone:
             found, best = stand, merit
     return found
-
-
-@kernel(_PURPOSE)
-def observe_offers(
-    site: Site, state: State, pilots: Pilot, at: Record, observations: Array, first: int, last: int
-) -> None:
-    """Fill in OFFER_FEATURES and ACTIVITIES, in that order."""
-    rules = site.rules
-    for index in range(first, last):
-        known, pilot = knowledge_at(state, index), pilot_at(pilots, index)
-        step = state.world.clock[index].step
-        each = (at.activity - at.offers) // pilot.offers.shape[1]
-        for robot in range(len(known.robots)):
-            belief, plan = known.beliefs[robot], pilot.commitments.plans[robot]
-            for rank in range(pilot.offers.shape[1]):
-                offer = pilot.offers[robot, rank]
-                if not offer.active:
-                    continue
-                row = observations[index, robot, at.offers + rank * each :]
-                sighting, record = known.sightings[robot, offer.item], known.ledger[offer.item]
-                sighted = sighting.value == offer.zone and sighting.step >= record.step
-                age = step - (sighting.step if sighted else record.step)
-                slack = known.robots[robot].deadline - step - offer.duration
-                row[0], row[1] = 1, offer.probability
-                row[2], row[3] = (
-                    min(1, offer.duration / rules.deadline),
-                    min(1, slack / rules.deadline),
-                )
-                row[4] = min(1.0, belief[slot(site.facts[offer.item], offer.zone)])
-                row[5], row[6] = age / (age + 4 * rules.trip), sighted
-                row[7], row[8] = offer.robot != robot, offer.charger != NONE
-            row, asked = observations[index, robot, at.activity :], pilot.seats[robot].asked
-            driver = pilot.navigator.drivers[robot]
-            if plan.active:
-                row[0], row[1] = 1, min(1.0, belief[slot(site.facts[plan.item], plan.zone)])
-            row[2], row[3], row[4] = driver.errand != NONE, driver.charger != NONE, asked != NONE
-            row[5] = 1 if asked == NONE else min(1, (step - asked) / rules.deadline)

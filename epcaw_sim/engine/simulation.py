@@ -23,10 +23,9 @@ from epcaw_sim.engine.checks import (
     check_plans,
     check_refusals,
     checked_actions,
-    checked_beliefs,
     checked_confidence,
-    stated_vectors,
 )
+from epcaw_sim.engine.stating import ORDER, checked_beliefs
 from epcaw_sim.engine.step import transmit
 from epcaw_sim.errors import InputError
 from epcaw_sim.planning.context import watch_plans_under_way
@@ -34,13 +33,15 @@ from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.tracking import summary
-from epcaw_sim.tracking.fields import names_in
+from epcaw_sim.tracking.fairness import Fairness
+from epcaw_sim.tracking.fields import OWN, names_in
 from epcaw_sim.tracking.orders import OrderTracker
-from epcaw_sim.tracking.state import CONFIDENT
+from epcaw_sim.tracking.state import CONFIDENT, Sight
 from epcaw_sim.tracking.statements import Statements
 from epcaw_sim.world.supervisor import put_question
 
 Access = Literal["own", "posterior", "truth"]
+_SIGHTS = {sight.name.lower(): sight for sight in Sight}
 
 
 class Simulation(Batch):
@@ -59,6 +60,9 @@ class Simulation(Batch):
         self._orders: OrderTracker | None = None
         self._statements = Statements()
         self.stated = self.unstated  # the beliefs that were scored with the last decision
+        self.answers: Array | None = None  # those that it gave to the fixed questions
+        self.access: Access = "own"  # of the team that made the last decision
+        self._sight, self._fairness = Sight.OWN, Fairness()
         self._own_scenario = scenario
         self.team: Any = None  # the one that has been reset for this episode
         self._team_names: list[str] = []
@@ -74,7 +78,8 @@ class Simulation(Batch):
         self.seed, self.sent, self._sending = int(seed), [], []
         self._statements = Statements()
         self.asked, self._asking, self._orders = [], [], None
-        self.team, self._team_names = None, []
+        self.team, self._team_names, self.access = None, [], "own"
+        self._sight, self._fairness = Sight.OWN, Fairness()
         if self.scenario is not self._own_scenario:
             self._set_scenario(self._own_scenario)
         self.restart(np.array([seed], np.int64), lambda work: work(0, 1))
@@ -100,6 +105,9 @@ class Simulation(Batch):
     def act(self, actions: Any) -> None:
         """The short way to step on a decision that holds actions and nothing else."""
         self.state.actions[0] = checked_actions(actions, self.scenario.robots, self.choices)
+        if self._sight != Sight.OWN:  # a reference has played until now
+            self.access = "own"
+            self._score_statements(Decision(()))
         self._finish_step(self.unstated)
 
     def step(self, decision: Decision) -> None:
@@ -133,16 +141,15 @@ class Simulation(Batch):
             robot: changed_model(site, state.minds.models[0], robot, change)
             for robot, change in decision.models.items()
         }
-        stated = self.unstated
-        if decision.beliefs:
-            stated = stated_vectors(
-                site, state.minds.beliefs, checked_beliefs(site, (robots,), decision.beliefs)
-            )
+        beliefs = checked_beliefs(site, (robots,), decision.beliefs) if decision.beliefs else {}
+        if ORDER in beliefs:
+            self.require_own()
         if decision.confidence is not None:
             state.confidence[0] = checked_confidence(decision.confidence, (robots,))
 
-        if decision.plans or decision.calls:
-            self._statements.note(decision, site, state.world.truth[0], state.tracker.posterior[0])
+        stated = self.enter(beliefs)
+        self.answers = state.answers[0].copy() if beliefs else None
+        self._score_statements(decision)
         self.stated = stated
         state.actions[0] = actions
         for robot in decision.dropped:
@@ -154,8 +161,20 @@ class Simulation(Batch):
         for plan in decision.plans:
             write_plan(plan, state.declared[0, plan.planner])
         for vote in decision.votes:
-            self._note_doubts(vote, stated if decision.beliefs else state.minds.beliefs)
+            self._note_doubts(vote, stated if stated.size else state.minds.beliefs)
+        if decision.plans and not self.piloted:
+            self.judge(0, 1)
         self._finish_step(stated, decision.confidence is not None)
+
+    def _score_statements(self, decision: Decision) -> None:
+        site, tracker, sight = self.site, self.state.tracker, _SIGHTS[self.access]
+        if sight != self._sight:
+            tracker.totals["sight"] = self._sight = sight
+        self._fairness.note(decision, sight, site, self.state.minds.beliefs[0])
+        if decision.plans or decision.calls:
+            posterior, own = tracker.posterior[0], tracker.own[0]
+            own = np.broadcast_to(posterior, own.shape) if sight == Sight.POSTERIOR else own
+            self._statements.note(decision, site, self.state.world.truth[0], posterior, own)
 
     def _note_doubts(self, vote: Vote, beliefs: Array) -> None:
         """Mark the winning plan's assumptions that a member besides the chair was unsure of."""
@@ -166,7 +185,7 @@ class Simulation(Batch):
             plan.doubted[used] = (beliefs[0][:, entries][others] < CONFIDENT).any(axis=0)
 
     def _finish_step(self, stated: Array, confident: bool = False) -> None:
-        if self.step_count == 0 and not self.state.tracker.totals["planless"][0]:
+        if self.step_count == 0 and not self.state.tracker.totals["own_lost"][0]:
             self._orders = OrderTracker(self.site, self.state.world)
         if confident and self._orders is not None:
             self._orders.note(self.state.confidence[0])
@@ -243,6 +262,15 @@ class Simulation(Batch):
     def posterior(self, kind: str) -> Array:
         return self.all_posteriors(kind)[0]
 
+    def own_posterior(self, kind: str) -> Array:
+        return self.all_own_posteriors(kind)[0]
+
+    def references(self, plan: Plan) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """Of each assumption of a plan just declared: the posterior, and its planner's own."""
+        audit, count = self.state.tracker.audits[0, plan.robot], len(plan.assumptions)
+        posterior, own = (audit[name][:count].round(6).tolist() for name in ("posterior", "own"))
+        return tuple(posterior), tuple(own)
+
     def verdicts(self) -> list[Verdict]:
         """On the plans that ended in the last step."""
         tracker = self.state.tracker
@@ -252,7 +280,9 @@ class Simulation(Batch):
     def summary(self, team: str) -> dict[str, Any]:
         figures = self.summary_of(0, team) | self._statements.figures()
         followed = self._orders.figures(self.state.minds.beliefs[0]) if self._orders else {}
-        return figures | dict.fromkeys(names_in("following orders")) | followed
+        unfair = OWN if self.state.tracker.totals["own_lost"][0] else self._fairness.unfair
+        figures |= dict.fromkeys(names_in("following orders")) | followed
+        return figures | dict.fromkeys(unfair)
 
     def details(self) -> dict[str, dict[str, list[float]]]:
         """The sums behind the reliability diagrams and the curves of belief error."""
@@ -265,6 +295,7 @@ class Simulation(Batch):
         numbers = np.empty(len(messages), np.int64)
         self._run(transmit, self.site, self.laws, self.state, 0, messages, numbers)
         self._sending.append(messages)
+        self._fairness.note_messages(messages)
         return numbers
 
     def heard(self, numbers: Array) -> Array:

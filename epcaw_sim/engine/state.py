@@ -26,6 +26,7 @@ class State(NamedTuple):
     tracker: Tracker
     actions: Array  # (robots,)
     confidence: Array  # (robots,) as stated; NONE for no statement
+    answers: Array  # (robots, items of a product, places) as stated; NONE first for no statement
     changes: Array  # (robots,) CHANGE
     declared: Array  # (robots,) PLAN, by planner; those not in use are not active
     unpacked: Array  # () EVIDENCE scratch
@@ -39,6 +40,7 @@ def new_state(site: Site, laws: Laws, robots: int, batch: int) -> State:
         tracker=new_trackers(site, laws, robots, batch),
         actions=np.zeros((batch, robots), np.int64),
         confidence=np.full((batch, robots), NONE, np.float64),
+        answers=np.full((batch, robots, site.rules.items_each, site.rules.zones + 1), NONE, "f4"),
         changes=np.zeros((batch, robots), CHANGE),
         declared=np.zeros((batch, robots), PLAN),
         unpacked=np.zeros(batch, EVIDENCE),

@@ -9,15 +9,17 @@ from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.delivery import deliver_messages
 from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import inner, kernel
+from epcaw_sim.tracking.audits import open_plan
 from epcaw_sim.tracking.confidence import note_claims, settle_claims
-from epcaw_sim.tracking.plans import close_plan, follow_plans, open_plan
+from epcaw_sim.tracking.fixed_questions import count_ended_orders, mark_answers
+from epcaw_sim.tracking.plans import close_plan, follow_plans
 from epcaw_sim.tracking.posterior import (
     age_posterior,
     start_posterior,
     tell_drift,
     update_posterior,
 )
-from epcaw_sim.tracking.scores import score
+from epcaw_sim.tracking.scores import round_posterior, score
 from epcaw_sim.tracking.state import Tracker, tracker_at
 from epcaw_sim.world.orders import assign, refuse, release_item
 from epcaw_sim.world.radio import air_at, clear_air, end_step, send
@@ -40,7 +42,9 @@ def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: 
         if is_stated:  # they are about the present, so they are scored before it passes
             _score_stated(site, world, tracker, stated[index])
         note_claims(world, tracker, state.confidence[index])
-        _enact(site, world, minds, tracker, actions, state.changes[index], state.declared[index])
+        mark_answers(site, world, tracker, minds.beliefs, state.answers[index])
+        believed, changes = stated[index] if is_stated else minds.beliefs, state.changes[index]
+        _enact(site, world, minds, tracker, believed, actions, changes, state.declared[index])
         step_world(site, laws, world, actions, minds.beliefs)
         age_minds(site, minds)
         if world.clock.step == laws.faults.shift_at:
@@ -51,7 +55,10 @@ def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: 
         end_step(site, air)
         follow_plans(site, world, minds, tracker)
         settle_claims(site, world, tracker)
-        if not is_stated:
+        count_ended_orders(site, world, tracker)
+        if is_stated:
+            round_posterior(tracker)
+        else:
             score(site, world, tracker, minds.beliefs, True)
         if site.rules.reward_shared:
             share_rewards(world)
@@ -75,6 +82,7 @@ def reset(
         for robot in range(len(world.robots)):
             claim = tracker.claims[robot]
             tracker.plans[robot].active, claim.order, claim.count = False, NONE, 0
+            tracker.papers[robot].order = tracker.papers[robot].scored = NONE
             for item in range(tracker.spells.shape[1]):
                 tracker.spells[robot, item].place = tracker.spells[robot, item].last = NONE
         _absorb(site, world, minds, tracker)
@@ -100,7 +108,7 @@ def _score_stated(site: Site, world: World, tracker: Tracker, stated: Array) -> 
     score(site, world, tracker, stated, True)
     tracker.totals.settled = False
     tracker.totals.stated_steps += 1
-    for robot in range(len(stated)):
+    for robot in range(0 if site.rules.keeps_own else len(stated)):
         world.robots[robot].reward -= site.rules.reward_belief * tracker.scores[robot, STOCK].brier
 
 
@@ -110,6 +118,7 @@ def _enact(
     world: World,
     minds: Minds,
     tracker: Tracker,
+    believed: Array,
     actions: Array,
     changes: Array,
     declared: Array,
@@ -133,7 +142,7 @@ def _enact(
         plan = declared[place]
         if plan.active:
             assign(world, plan.planner, plan.robot, plan.item)
-            open_plan(site, world, minds, tracker, plan)
+            open_plan(site, world, minds, tracker, believed, plan)
             plan.active = False
 
 

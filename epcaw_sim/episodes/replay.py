@@ -37,7 +37,7 @@ class Replay:
         return f"<Replay of {played}: {done}>"
 
     def table(self, name: str) -> Table:
-        """The columns of "tracker", "items", "plans", "votes", "calls" or "statements"."""
+        """Columns for pandas: of tracker, items, plans, assumptions, votes, calls or statements."""
         if name not in TABLES:
             raise InputError(f"There is no table {name!r}. The tables are {', '.join(TABLES)}.")
         return TABLES[name](self._log.frames)

@@ -9,7 +9,7 @@ from epcaw_sim.core.facts import AS_WRITTEN, CHARGER, GATE, OPEN, WORKING, Need
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS, PLAN
 from epcaw_sim.core.site import Site, apart, items_of, needed_fact, slot
-from epcaw_sim.jit.decorators import inline, inner, kernel
+from epcaw_sim.jit.decorators import inline, inner, kernel, selector
 from epcaw_sim.planning.routes import (
     ALL_GATES,
     UNREACHABLE,
@@ -54,6 +54,17 @@ def new_commitments(site: Site, robots: int) -> Commitments:
     bans["zone"] = NONE
     free, partners = np.zeros(robots, np.bool_), np.full(robots, NONE)
     return Commitments(np.zeros(robots, PLAN), free, partners, bans, np.zeros(1, CANDIDATE))
+
+
+@selector
+def commitments_at(batch: Commitments, index: int) -> Commitments:
+    return Commitments(
+        batch.plans[index],
+        batch.free[index],
+        batch.partners[index],
+        batch.bans[index],
+        batch.draft[index],
+    )
 
 
 @inner
@@ -160,19 +171,14 @@ def try_routes(
 ) -> None:
     """Try the shortest route and, if that needs a gate, one with none; each also by a charger."""
     robot = known.robots[draft.robot]
-    time_left = known.robots[draft.planner].deadline - draft.committed
     for barred in (believed_shut(site, known.beliefs[thinker]), ALL_GATES):
         draft.charger, gates = NONE, 0
         for _ in range(2):
-            moves = _lay_out(site, known, routes, draft, barred)
+            moves = lay_out(site, known, routes, draft, barred)
             if moves == NONE:
                 break
             gates |= draft.gates
-            draft.probability = chance(site, known, thinker, draft, time_left)
-            draft.thrift = thrift(draft.duration, time_left, draft.robot != draft.planner)
-            if moves > robot.battery and draft.charger == NONE:
-                draft.thrift *= _FLAT
-            draft.worth = draft.probability * draft.thrift
+            price(site, known, draft, thinker, moves)
             _keep_if_good(draft, best)
             if moves <= robot.battery or robot.load != NONE:
                 break
@@ -185,7 +191,18 @@ def try_routes(
 
 
 @inner
-def _lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred: int) -> int:
+def price(site: Site, known: Knowledge, draft: Record, thinker: int, moves: int) -> None:
+    """Fill in the probability and the worth of a draft that has been laid out."""
+    time_left = known.robots[draft.planner].deadline - draft.committed
+    draft.probability = chance(site, known, thinker, draft, time_left)
+    draft.thrift = thrift(draft.duration, time_left, draft.robot != draft.planner)
+    if moves > known.robots[draft.robot].battery and draft.charger == NONE:
+        draft.thrift *= _FLAT
+    draft.worth = draft.probability * draft.thrift
+
+
+@inner
+def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred: int) -> int:
     """Fill in the draft's duration and assumptions. Returns its moves; NONE if it has no route."""
     robot, dock = known.robots[draft.robot], np.int64(known.robots[draft.planner].dock)
     start, stand = np.int64(robot.cell), np.int64(site.shelves[draft.item, draft.zone].stand)

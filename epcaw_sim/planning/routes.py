@@ -8,7 +8,7 @@ from epcaw_sim.core.arrays import NONE, Array, fields
 from epcaw_sim.core.facts import GATE, OPEN
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.jit.decorators import inline, inner, selector
 
 UNREACHABLE = 65535
 ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each
@@ -33,6 +33,11 @@ def new_routes(site: Site, robots: int, most_bytes: int = _MOST_BYTES) -> Routes
     return Routes(
         np.zeros((count, cells), np.uint16), keys, np.zeros(cells, np.int32), np.zeros(1, np.int64)
     )
+
+
+@selector
+def routes_at(batch: Routes, index: int) -> Routes:
+    return Routes(batch.distances[index], batch.keys[index], batch.queue[index], batch.uses[index])
 
 
 @inline

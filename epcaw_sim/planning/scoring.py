@@ -14,7 +14,7 @@ REFUTED = 0.1  # evidence that takes an assumption below this has refuted it
 PACE = 1.1  # steps to allow for a move, with traffic and the scans on the way
 _USUAL, _SPREAD = 1.05, 0.03  # of the steps that a move takes in a hurry, fitted to how plans fare
 _HASTE = 0.7  # the share of its worth that a plan loses by taking all the time that is left
-_HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
+HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
 
 
 @inner
@@ -29,7 +29,7 @@ def on_time(duration: float, time_left: int) -> float:
 def thrift(duration: int, time_left: int, handed_over: bool) -> float:
     """What a plan is worth if it succeeds. A short one leaves time for another if it fails."""
     spare = 1 - _HASTE * min(1.0, duration / time_left)
-    return spare * _HANDOVER if handed_over else spare
+    return spare * HANDOVER if handed_over else spare
 
 
 @inner

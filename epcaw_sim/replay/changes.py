@@ -1,16 +1,26 @@
-"""The rules of the world that have been corrected, by which an older log may no longer verify."""
+"""What has changed since a release, by which its logs may no longer verify as they are."""
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.replay.reader import Log
 
 
 class Correction(NamedTuple):
     version: str  # the first that has it
     what: str
     bears_on: Callable[[Simulation], bool]  # given the episode at its reset
+
+
+class Redefinition(NamedTuple):
+    """Of figures in a log's events. The summary's table of fields has the rest."""
+
+    version: str
+    what: str
+    names: tuple[str, ...]  # not compared: each a field of the summary, or Class.attribute
+    bears_on: Callable[[Log], bool] = lambda log: True
 
 
 def is_older(version: str, than: str) -> bool:
@@ -24,6 +34,27 @@ def _has_overdue_records(simulation: Simulation) -> bool:
     return bool(((periods > 0) & (-simulation.state.world.ledger["step"][0] >= periods)).any())
 
 
+def _declares_under_plans_control(log: Log) -> bool:
+    piloted = log.resolved["settings"].get("control") == "plans"
+    return piloted and any("confidence" in record for record in log.inputs)
+
+
+_OF_A_FAILURE = (
+    "cause failed_on explanation fact assumed actual record_age stated posterior warranted"
+)
+REDEFINITIONS = (
+    Redefinition(
+        "0.2.0",
+        "each failure's cause",
+        tuple(f"Verdict.{name}" for name in _OF_A_FAILURE.split()),
+    ),
+    Redefinition(
+        "0.2.0",
+        "each plan's probability, overconfidence, plan_brier",
+        ("Plan.probability", "Verdict.probability", "overconfidence", "plan_brier"),
+        _declares_under_plans_control,
+    ),
+)
 CORRECTIONS = (
     Correction(
         "0.2.0",

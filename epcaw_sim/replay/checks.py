@@ -7,7 +7,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Vote
-from epcaw_sim.core.events import Event, QuestionAnswered
+from epcaw_sim.core.events import Event, PlanDeclared, QuestionAnswered
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.frame import Header
 from epcaw_sim.core.robots import Outcome
@@ -46,12 +46,15 @@ def check_arrays(header: Header, arrays: dict[str, Array]) -> None:
     values = np.array([len(fact.values) for fact in header.facts])
     for name in ("truth", "record"):
         _within(arrays["facts"][name], NONE, values, f"a fact's {name}")
-    for name in ("beliefs", "posterior"):
+    for name in arrays.keys() & {"beliefs", "posterior", "own_posterior"}:
         _within(arrays[name], 0, 101, "a probability")
     _within(arrays["bins"].view("<f4"), 0, np.inf, "a bin of confidence")
 
 
 def check_event(header: Header, event: Event) -> None:
+    if isinstance(event, PlanDeclared):
+        given = (each for each in (event.posterior, event.own_posterior) if each is not None)
+        _require(all(len(each) == len(event.plan.assumptions) for each in given), "a plan's odds")
     _check_fields(header, _limits(header), event)
 
 

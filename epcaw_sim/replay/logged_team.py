@@ -11,11 +11,13 @@ from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel, Decision
 from epcaw_sim.core.events import CouncilVoted, ModelCalled, RulesLearned
+from epcaw_sim.core.facts import KIND_NAMES
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_FIELDS, EVIDENCE_TOPIC
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.engine.simulation import Access, Simulation
+from epcaw_sim.engine.stating import ORDER
 from epcaw_sim.errors import InputError
 from epcaw_sim.replay.packing import unpack
 from epcaw_sim.replay.reader import Log, typed
@@ -36,6 +38,8 @@ class _Logged:
     models: dict[int, BeliefModel] = field(default_factory=dict)
     confidence: list[float | None] | None = None
     control: Literal["cells", "plans"] | None = None
+    access: Access | None = None
+    answers: dict[int, list[list[float] | None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ def simulation_of(log: Log) -> Simulation:
 class LoggedTeam(ShippedTeam):
     def __init__(self, log: Log) -> None:
         self._frames = log.frames
+        self._access: Access = "own"
         self._decisions: dict[int, Any] = {}
         self._blocks: dict[int, list[_Messages]] = defaultdict(list)  # by the step that ends them
         self._unpacked: tuple[int, Array] = -1, np.zeros(0, MESSAGE_ROW)
@@ -77,12 +82,15 @@ class LoggedTeam(ShippedTeam):
         given = dict(vars(typed(_Logged, self._decisions[step])))
         if control := given.pop("control"):
             self._simulation.switch_control(control)
+        self._access = self._simulation.access = given.pop("access") or self._access
+        beliefs = self._beliefs(step, given.pop("answers"))
         for robot, fact in given.pop("questions"):
             views.supervisor.ask(robot, fact)
         _send(views.radio, self._messages(step))
         events = self._frames.frame(step).events
         return Decision(
             **given,
+            beliefs=beliefs,
             votes=[event.vote for event in events if isinstance(event, CouncilVoted)],
             rules={event.robot: event.rules for event in events if isinstance(event, RulesLearned)},
             calls=[event.call for event in events if isinstance(event, ModelCalled)],
@@ -92,11 +100,33 @@ class LoggedTeam(ShippedTeam):
         return Description(plans_from="a log")
 
     def _control_at(self, step: int) -> str:
-        so_far = (self._decisions.get(earlier, {}) for earlier in range(step, 0, -1))
-        return next((record["control"] for record in so_far if "control" in record), self.control)
+        return self._setting("control", step) or self.control
 
     def _fit(self, simulation: Simulation) -> None:
         self._simulation = simulation
+        named = {"actions": [], "access": self._setting("access", simulation.step_count)}
+        self._access = typed(_Logged, named).access or "own"
+
+    def _setting(self, key: str, step: int) -> Any:
+        """A decision names its control and its access only when they change."""
+        so_far = (self._decisions.get(earlier, {}) for earlier in range(step, 0, -1))
+        return next((record[key] for record in so_far if key in record), None)
+
+    def _beliefs(self, step: int, answers: dict[int, Any] | None) -> dict[str, Any]:
+        """A reference's can be stated again. Of anyone else's, the log keeps only the answers."""
+        beliefs: dict[str, Any] = {}
+        before, after = (self._frames.frame(at).tally["stated"] for at in (step - 1, step))
+        if self._access != "own" and after > before:
+            views = self._simulation.views(self._access)
+            beliefs = {kind: views.beliefs(kind) for kind in KIND_NAMES}
+        if answers is not None:
+            rows = beliefs[ORDER] = np.full(
+                self._simulation.state.answers.shape[1:], np.nan
+            ).tolist()
+            for robot, given in answers.items():
+                check_index(robot, len(rows), "robot")
+                rows[robot] = [row or rows[robot][0] for row in given]
+        return beliefs
 
     def _index(self, log: Log) -> None:
         """A block's messages follow its decisions."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE
-from epcaw_sim.core.events import CouncilVoted, ModelCalled, PlanEnded
+from epcaw_sim.core.events import CouncilVoted, ModelCalled, PlanDeclared, PlanEnded
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.replay.frame_store import FrameStore
@@ -16,7 +16,8 @@ Table = dict[str, Any]  # each column by name
 
 _VOTE_COLUMNS = "step vote order plan robot item zone member score first_score winner witness"
 _CALL_COLUMNS = "robot role task prompt reply prompt_tokens reply_tokens status problem"
-_STATEMENT_COLUMNS = "step call robot role task fact value stated posterior correct"
+_STATEMENT_COLUMNS = "step call robot role task fact value stated posterior correct own_posterior"
+_ASSUMPTION_COLUMNS = "step planner robot fact value stated posterior correct own_posterior"
 
 
 def _tracker(frames: FrameStore) -> Table:
@@ -31,8 +32,10 @@ def _items(frames: FrameStore) -> Table:
     """`belief` and `posterior` are of the true place. An item that is off its rack has no row."""
     header, stock = frames.header, frames.header.blocks[STOCK]
     items, runs, first = len(header.items), [], 0
-    arrays = (frames.runs_of(name) for name in ("facts", "beliefs", "posterior"))
-    for facts, beliefs, posterior in zip(*arrays, strict=True):
+    per = 100 if header.own_posteriors else np.nan  # an older log has none
+    own_name = "own_posterior" if header.own_posteriors else "beliefs"
+    arrays = (frames.runs_of(name) for name in ("facts", "beliefs", "posterior", own_name))
+    for facts, beliefs, posterior, own in zip(*arrays, strict=True):
         step, robot, item = np.nonzero(
             np.broadcast_to(
                 facts["truth"][:, None, :items] != NONE, (len(facts), header.robots, items)
@@ -53,6 +56,8 @@ def _items(frames: FrameStore) -> Table:
                 "belief": held[step, robot, truth, item] / 100,
                 "posterior_guess": best.argmax(axis=1)[step, item],
                 "posterior": best[step, truth, item] / 100,
+                "own_posterior": own[..., stock].reshape(held.shape)[step, robot, truth, item]
+                / per,
             }
         )
         first += len(facts)
@@ -91,10 +96,26 @@ def _statements(frames: FrameStore) -> Table:
         about = (event.step, number, call.robot, call.role, call.task)
         for said in call.statements:
             truth = int(then.facts["truth"][said.fact])
-            right = int(then.posterior[frames.header.facts[said.fact].entries][said.value]) / 100
+            entries = frames.header.facts[said.fact].entries
+            right, own = int(then.posterior[entries][said.value]) / 100, None
+            if then.own_posterior is not None:
+                own = int(then.own_posterior[call.robot, entries][said.value]) / 100
             correct = None if truth == NONE else truth == said.value
-            rows.append((*about, said.fact, said.value, said.probability, right, correct))
+            rows.append((*about, said.fact, said.value, said.probability, right, correct, own))
     return _columns(_STATEMENT_COLUMNS, rows)
+
+
+def _assumptions(frames: FrameStore) -> Table:
+    rows: list[tuple[Any, ...]] = []
+    for event in (each for each in frames.events if isinstance(each, PlanDeclared)):
+        plan, truths = event.plan, frames.frame(max(0, event.step - 1)).facts["truth"]
+        unknown = [None] * len(plan.assumptions)
+        given = plan.assumptions, event.posterior or unknown, event.own_posterior or unknown
+        for said, right, own in zip(*given, strict=True):
+            correct = None if truths[said.fact] == NONE else bool(truths[said.fact] == said.value)
+            about = event.step, plan.planner, plan.robot, said.fact, said.value
+            rows.append((*about, said.probability, right, correct, own))
+    return _columns(_ASSUMPTION_COLUMNS, rows)
 
 
 def _columns(names: str, rows: list[tuple[Any, ...]]) -> Table:
@@ -105,6 +126,7 @@ TABLES: dict[str, Callable[[FrameStore], Table]] = {
     "tracker": _tracker,
     "items": _items,
     "plans": _plans,
+    "assumptions": _assumptions,
     "votes": _votes,
     "calls": _calls,
     "statements": _statements,

@@ -12,11 +12,11 @@ from epcaw_sim.core.frame import LEAST_PERCENT, Frame, Header
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
-from epcaw_sim.replay.changes import CORRECTIONS, is_older
+from epcaw_sim.replay.changes import CORRECTIONS, REDEFINITIONS, is_older
 from epcaw_sim.replay.logged_team import DamagedLog, LoggedTeam, simulation_of
 from epcaw_sim.replay.reader import Log
 from epcaw_sim.teams.episode import play
-from epcaw_sim.tracking.fields import FIELDS, REDEFINED_IN_VERDICTS
+from epcaw_sim.tracking.fields import FIELDS
 
 # Beliefs are summed in single precision, in an order that depends on the processor.
 _TOLERANCE = 1e-3
@@ -52,13 +52,12 @@ class VerifiedLog:
 def verify(log: Log) -> VerifiedLog:
     simulation = simulation_of(log)
     corrections = corrections_since(log, simulation)
-    versions = {name: field.redefined for name, field in FIELDS.items() if name in log.summary}
-    redefined = [
-        name
-        for name, version in (versions | REDEFINED_IN_VERDICTS).items()
-        if version and is_older(log.made_by, version)
-    ]
-    return VerifiedLog(log, _first_difference(log, simulation, redefined), redefined, corrections)
+    since = {name: field.redefined for name, field in FIELDS.items() if name in log.summary}
+    named = [name for name, version in since.items() if version and is_older(log.made_by, version)]
+    later = [r for r in REDEFINITIONS if is_older(log.made_by, r.version) and r.bears_on(log)]
+    skipped = [*named, *(name for each in later for name in each.names)]
+    redefined = [*named, *(each.what for each in later)]
+    return VerifiedLog(log, _first_difference(log, simulation, skipped), redefined, corrections)
 
 
 def corrections_since(log: Log, simulation: Simulation) -> list[str]:
@@ -102,7 +101,7 @@ def _has_stated_beliefs(log: Log) -> bool:
 def _outline(header: Header) -> list[Any]:
     """The warehouse, without the text that is only shown and the kinds that have no facts."""
     kinds = [(len(k.facts), len(k.values), k.cells) for k in header.kinds if k.facts]
-    shown = ("scenario", "team", "products", "kinds")
+    shown = ("scenario", "team", "products", "kinds", "own_posteriors")
     return [kinds, *(getattr(header, key.name) for key in fields(header) if key.name not in shown)]
 
 
@@ -120,6 +119,8 @@ def _differing(
         "tally": all(logged.tally[key] == again.tally[key] for key in ("on_time", "bits")),
         "posterior": _within_a_percent(logged.posterior, again.posterior),
     }
+    if logged.own_posterior is not None and again.own_posterior is not None:
+        same["own posteriors"] = _within_a_percent(logged.own_posterior, again.own_posterior)
     if not logged.tally["stated"]:
         same["beliefs"] = _within_a_percent(logged.beliefs, again.beliefs)
         # The other scores jump when rounding breaks a tie between two top guesses.
@@ -139,7 +140,9 @@ def _within_a_percent(one: Array, other: Array) -> bool:
 
 def _close(one: Any, other: Any, skipped: Collection[str]) -> bool:
     if is_dataclass(one) and type(one) is type(other):
-        kept = (name for name in vars(one) if name not in skipped)
+        # A field that was added after the log was written has its default there, which is None.
+        held = (f.name for f in fields(one) if not (f.default is None is vars(one)[f.name]))
+        kept = (name for name in held if f"{type(one).__name__}.{name}" not in skipped)
         return all(_close(vars(one)[name], vars(other)[name], skipped) for name in kept)
     if isinstance(one, tuple) and isinstance(other, tuple):
         pairs = zip(one, other, strict=False)

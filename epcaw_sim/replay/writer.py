@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim import __version__
-from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.events import EVENT_TYPES
 from epcaw_sim.core.messages import MESSAGE
@@ -65,7 +65,8 @@ class LogWriter:
         """`name` is the team's, in place of its own."""
         self._sink, self._simulation, self._name = sink, simulation, name
         self._header, self._scenario = header_of(simulation, ""), simulation.scenario
-        self._control = self._scenario.settings.control
+        self._control, self._stating = self._scenario.settings.control, False
+        self._access = "own"
         if frame_bytes(self._header) > MOST_BYTES:
             raise InputError("This scenario's frames are too large to log. Use fewer robots.")
         self._block_steps = block_steps(self._header)
@@ -84,6 +85,12 @@ class LogWriter:
         record = _decision_record(step, decision, simulation.asked)
         if (control := simulation.scenario.settings.control) != self._control:
             record["control"] = self._control = control
+        if simulation.access != self._access:
+            record["access"] = self._access = simulation.access
+        if simulation.answers is not None and simulation.state.tracker.totals["stating"][0]:
+            answers = _answers_used(simulation, simulation.answers)
+            if answers or not self._stating:
+                record["answers"], self._stating = answers, True
         self._decisions.append(to_json(record))
         for messages in simulation.sent:
             self._messages.append((step, messages))
@@ -159,6 +166,16 @@ def _decision_record(
     if decision.models:
         record["models"] = {int(robot): model for robot, model in decision.models.items()}
     return record
+
+
+def _answers_used(simulation: Simulation, answers: Array) -> dict[int, list[Any]]:
+    """By robot, unrounded: those that were scored, or stated with a plan. None is no answer."""
+    used = simulation.state.tracker.papers["just_scored"][0].copy()
+    used[[plan.planner for plan in simulation.piloted_plans()]] = True
+    return {
+        robot: [None if row[0] == NONE else row for row in answers[robot].tolist()]
+        for robot in np.flatnonzero(used).tolist()
+    }
 
 
 def _message_rows(sent: list[tuple[int, Array]]) -> Array:

@@ -11,6 +11,7 @@ _SHARED = (
     "truth",
     "beliefs",
     "posterior",
+    "own_posterior",
     "summary",
     "declare",
     "observation_slices",

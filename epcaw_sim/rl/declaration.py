@@ -9,7 +9,8 @@ from epcaw_sim.core.arguments import as_numbers
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.engine.batch import Batch
-from epcaw_sim.engine.checks import checked_beliefs, checked_confidence
+from epcaw_sim.engine.checks import checked_confidence
+from epcaw_sim.engine.stating import ORDER, checked_beliefs
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Declaration:
             stated = as_numbers(confidence, "Stated confidence").copy()
             checked_confidence(stated, shape)
         given = {} if beliefs is None else checked_beliefs(batch.site, shape, beliefs)
+        if ORDER in given:
+            batch.require_own()
         return Declaration(self.beliefs | {kind: given[kind].copy() for kind in given}, stated)
 
     def amend(self, decision: Decision) -> Decision:

@@ -132,8 +132,9 @@ class WarehouseEnv(ParallelEnv):
     ) -> None:
         """State what the robots now believe, to be scored in the next `step`.
 
-        `beliefs` is by kind, (robots, facts, values). `confidence` is (robots,): the probability
-        of delivering the present order on time, or NaN for no statement. Calls add up.
+        `beliefs` is by kind, (robots, facts, values); under "order", the facts are the items of
+        each robot's order. `confidence` is (robots,): the probability of delivering the present
+        order on time. NaN states nothing, and calls add up.
         """
         self._declared = self._declared.adding(self._simulation, (), beliefs, confidence)
 
@@ -148,6 +149,10 @@ class WarehouseEnv(ParallelEnv):
     def posterior(self, kind: str = "stock") -> Array:
         """(facts, values) the exact posterior given everyone's evidence."""
         return self._simulation.posterior(kind)
+
+    def own_posterior(self, kind: str = "stock") -> Array:
+        """(robots, facts, values) the true model, on the evidence that each robot holds."""
+        return self._simulation.own_posterior(kind)
 
     def summary(self) -> dict[str, Any]:
         """The episode so far, as `epcaw run --json` prints it."""

@@ -94,6 +94,19 @@ class SingleRobotEnv(gymnasium.Env):
         """Under the name that MaskablePPO looks for."""
         return self._simulation.masks()[0, _LEARNER].astype(np.bool_)
 
+    def truth(self, kind: str = "stock") -> Array:
+        return self._simulation.truth(kind)
+
+    def beliefs(self, kind: str = "stock") -> Array:
+        return self._simulation.beliefs(kind)
+
+    def posterior(self, kind: str = "stock") -> Array:
+        return self._simulation.posterior(kind)
+
+    def own_posterior(self, kind: str = "stock") -> Array:
+        """(robots, facts, values) the true model, on the evidence that each robot holds."""
+        return self._simulation.own_posterior(kind)
+
     def summary(self) -> dict[str, Any]:
         return self._simulation.summary(name_of(self._team))
 

@@ -19,7 +19,7 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.site import vector_size
 from epcaw_sim.engine.batch import MAX_SEED, Batch
-from epcaw_sim.engine.checks import checked_confidence, stated_vectors
+from epcaw_sim.engine.checks import checked_confidence
 from epcaw_sim.errors import InputError
 from epcaw_sim.rl.declaration import Declaration
 from epcaw_sim.rl.spaces import INFO_KEYS, global_state, observation_space, state_space
@@ -125,7 +125,7 @@ class WarehouseVectorEnv(VectorEnv):
         self._declared = self._declared.adding(self._batch, (self.num_envs,), beliefs, confidence)
 
     def truth(self, kind: str = "stock") -> Array:
-        """(worlds, facts), at the moment of the last observations, as are the three below."""
+        """(worlds, facts), at the moment of the last observations, as are the four below."""
         return self._batch.all_truth(kind)
 
     def beliefs(self, kind: str = "stock") -> Array:
@@ -135,6 +135,10 @@ class WarehouseVectorEnv(VectorEnv):
     def posterior(self, kind: str = "stock") -> Array:
         """(worlds, facts, values)"""
         return self._batch.all_posteriors(kind)
+
+    def own_posterior(self, kind: str = "stock") -> Array:
+        """(worlds, robots, facts, values)"""
+        return self._batch.all_own_posteriors(kind)
 
     def state(self) -> Array:
         self._batch.require_started()
@@ -176,9 +180,7 @@ class WarehouseVectorEnv(VectorEnv):
         self._declared = Declaration()
         if declared.confidence is not None:
             batch.state.confidence[:] = checked_confidence(declared.confidence, batch.starts.shape)
-        if not declared.beliefs:
-            return batch.unstated
-        return stated_vectors(batch.site, batch.state.minds.beliefs, declared.beliefs)
+        return batch.enter(declared.beliefs)
 
     def _spread(self, work: Callable[[int, int], None]) -> None:
         """This thread takes the first range itself."""

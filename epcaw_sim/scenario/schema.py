@@ -167,7 +167,7 @@ class RewardSettings(Section):
     belief: float = Field(
         0.0,
         ge=0,
-        description="Each step, minus this times the Brier score of stated stock beliefs.",
+        description="The weight of a score of [stated beliefs](environment.md#rewards).",
     )
     confidence: float = Field(
         0.0, ge=0, description="When an order ends, minus this times its stated confidence's Brier."
@@ -183,6 +183,12 @@ class ObservationSettings(Section):
     candidates: int = Field(4, ge=1, le=12, description="Plans on offer under `plans` control.")
     messages: int = Field(
         4, ge=0, le=256, description="How many of a step's messages an observation holds."
+    )
+
+
+class TrackerSettings(Section):
+    own: bool = Field(
+        False, description="Keep each robot's own posterior under plain `cells` actions too."
     )
 
 
@@ -240,4 +246,5 @@ class Settings(Section):
     belief: BeliefSettings = BeliefSettings()
     reward: RewardSettings = RewardSettings()
     observation: ObservationSettings = ObservationSettings()
+    tracker: TrackerSettings = TrackerSettings()
     script: ScriptSettings = ScriptSettings()

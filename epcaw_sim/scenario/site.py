@@ -112,6 +112,7 @@ def _rules(scenario: Scenario) -> Record:
     rules.radio_burst = settings.radio.budget * settings.radio.burst
     rules.radio_delay = settings.radio.delay
     rules.header_bits = bits_for(scenario.robots) + bits_for(scenario.robots + 1) + TOPIC_BITS
+    rules.keeps_own = settings.tracker.own
     for name, value in settings.reward:
         rules[f"reward_{name}"] = value
     return rules

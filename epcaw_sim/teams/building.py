@@ -31,7 +31,12 @@ from epcaw_sim.teams.trained import TrainedTeam
 from epcaw_sim.teams.weights import read_weights
 
 _PLANNER = Description(
-    "built-in", "its robots' own beliefs", False, compiles_like=("epcaw", "gossip"), observes=False
+    "built-in",
+    "its robots' own beliefs",
+    False,
+    compiles_like=("epcaw", "gossip"),
+    observes=False,
+    uses_filter=True,
 )
 
 
@@ -69,6 +74,7 @@ def language_team(name: str, language: LanguageSettings, parts: Any) -> Team:
     check_setup()
     description = replace(
         _PLANNER,
+        uses_filter=False,
         plans_from=f"each robot's text view, by {language.model}",
         settings=(language.model_dump(mode="json", exclude=UPKEEP), prompts.texts),
     )

@@ -23,6 +23,8 @@ class Description:
     fingerprint: Any = None  # what a user's team or policy offers to tell its versions apart
     compiles_like: tuple[str, ...] = ()  # shipped teams that use all the compiled code that it does
     observes: bool = True  # it may ask for observations
+    # Its choices rest on the built-in beliefs, so their scores are its own even if it states none.
+    uses_filter: bool = False
 
 
 class ShippedTeam:

@@ -1,7 +1,6 @@
 """The loop that every planning team runs. They differ only in their councils and their parts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,7 +66,7 @@ class PlannerTeam(ShippedTeam):
         agenda.advance(dropped)
         for part in parts:
             part.before_driving(planner)
-        decision = replace(planner.drive(), calls=council.take_calls())
+        decision = council.report(planner.drive())
         for part in parts:
             decision = checked_decision(part.amend(planner, decision), "A part's amend()")
         return decision

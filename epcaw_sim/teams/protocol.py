@@ -1,12 +1,12 @@
 """What a team is, and how one is run on a simulation."""
 
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, cast, get_args
 
 import numpy as np
 
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.engine.simulation import Access, Simulation
 from epcaw_sim.errors import InputError
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
@@ -56,7 +56,8 @@ def consult(team: Team, simulation: Simulation) -> Decision:
     with refusing_exit(f"The team {name_of(team)}"):
         if simulation.step_count == 0 or simulation.team is not team:
             _seat(team, simulation)
-        return checked_decision(team.decide(simulation.views(access_of(team))))
+        simulation.access = access_of(team)
+        return checked_decision(team.decide(simulation.views(simulation.access)))
 
 
 def checked_decision(decision: Any, maker: str = "decide()") -> Decision:
@@ -77,6 +78,8 @@ def checked_team(team: Any) -> Team:
 
 def _seat(team: Team, simulation: Simulation) -> None:
     checked_team(team)
+    if access_of(team) not in get_args(Access):
+        raise InputError(f"A team's access is one of {', '.join(get_args(Access))}.")
     before = simulation.scenario.settings.control
     try:
         if simulation.step_count > 0 and not simulation.outsiders:

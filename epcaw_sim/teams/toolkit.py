@@ -12,7 +12,8 @@ from epcaw_sim.core.decision import BeliefModel, Decision
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import Plan, write_plan
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.checks import check_plan_ranges, checked_beliefs, stated_vectors
+from epcaw_sim.engine.checks import check_plan_ranges
+from epcaw_sim.engine.stating import checked_beliefs, stated_vectors
 from epcaw_sim.errors import InputError
 from epcaw_sim.planning.candidates import CANDIDATE
 from epcaw_sim.planning.context import PlanningContext

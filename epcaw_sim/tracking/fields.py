@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 _SHARE, _SIGNED, _ANY = (0.0, 1.0), (-1.0, 1.0), (-math.inf, math.inf)
+_SINCE_0_2 = (0.0, math.inf), "0.2.0"
 
 
 class Field(NamedTuple):
@@ -45,6 +46,7 @@ FIELDS = {
         refusals=("Refusals", "Orders given up."),
         questions=("Questions", "Questions put to the supervisor."),
         bits=("Bits sent", "All bits sent, lost messages included. A broadcast counts once."),
+        bits_received=("Bits received", "The same, counted for each robot that received them."),
     ),
     **_group(
         "following orders",
@@ -86,13 +88,28 @@ FIELDS = {
     **_group(
         "beliefs",
         belief_source=("Beliefs scored", "`stated` if any belief was, and otherwise `built-in`."),
+        stated_share=(
+            "Stated",
+            "The share of the scored beliefs that were stated. The rest are the built-in filter's.",
+            _SHARE,
+        ),
         brier=(
             "Belief Brier",
             "Squared distance from belief to truth, summed over places, so from 0 to 2. It is "
             "averaged over scored items and robots, and then over steps.",
         ),
         posterior_brier=("Irreducible", "The posterior's own Brier score."),
-        gap=("Gap", "The same distance, from belief to posterior."),
+        missing_information=(
+            "Missing information",
+            "The same distance, from the own posterior to the posterior: what others knew.",
+        ),
+        own_gap=("Own gap", "From belief to the own posterior: the agent's own miscalibration."),
+        brier_remainder=("Remainder", "`brier`, less the three fields above.", _ANY),
+        gap=(
+            "Gap",
+            "From belief to the posterior. It mixes `own_gap` with `missing_information`, and "
+            "an agent that gathers no evidence has none of the second.",
+        ),
         miscalibration=(
             "Recalibrable gap",
             "The part of `gap` that recalibration would remove. It is estimated over 20 bins, "
@@ -109,6 +126,15 @@ FIELDS = {
             "The share of scored items whose record is wrong, averaged over steps.",
             _SHARE,
         ),
+    ),
+    **_group(
+        "fixed questions",
+        fixed_questions=("Fixed questions", "How many were scored: one for each order and item."),
+        fixed_source=("Answers scored", "`stated` for a stating agent, and otherwise `built-in`."),
+        fixed_answered=("Answered", "The share that the agent answered.", _SHARE),
+        fixed_brier=("Fixed Brier", "Mean squared distance from answer to truth, from 0 to 2."),
+        fixed_own_gap=("Fixed own gap", "The same distance, to the own posterior."),
+        fixed_gap=("Fixed gap", "The same distance, to the posterior."),
     ),
     **_group(
         "false beliefs",
@@ -155,6 +181,52 @@ FIELDS = {
         confidence_excess=("Excess confidence", "That confidence, minus success.", _SIGNED),
     ),
     **_group(
+        "misjudged plans",
+        miscalibrated_plans=(
+            "Miscalibrated plans",
+            "Plans that stated an assumption more than 0.2 above their planner's own posterior, "
+            "whether they succeeded or not. One that states nothing of its item's place is held "
+            "to its probability of success.",
+        ),
+        masked_plans=(
+            "Masked",
+            "Those of them that taught nothing: they succeeded, or ended without failing on an "
+            "overstated assumption that their robot had found false.",
+        ),
+        recurrent_plans=(
+            "Recurrent",
+            "Plans that gave over 0.5 to a record that the team had already refuted: some robot "
+            "held newer evidence against it, and its posterior was under 0.1.",
+        ),
+        confident_failures=(
+            "Confident failures",
+            "Failures on a false assumption that had been given over 0.5.",
+        ),
+        honest_searches=(
+            "Honest searches",
+            "Failures to find an item in a place that had been given 0.5 or less, and had not "
+            "been overstated.",
+        ),
+    ),
+    **_group(
+        "losses",
+        lost_to_misjudgement=(
+            "Lost to misjudgement",
+            "V(the best plan by the own posterior) − V(the plan chosen).",
+            _SIGNED,
+        ),
+        lost_to_missing_information=(
+            "Lost to missing information",
+            "V(the best plan by the posterior) − V(the best by the own posterior).",
+            _SIGNED,
+        ),
+        lost_to_luck=(
+            "Lost to luck",
+            "The worth of the best plan under the truth − V(the best by the posterior).",
+            _SIGNED,
+        ),
+    ),
+    **_group(
         "causes",
         failed_communication=(
             "communication",
@@ -163,10 +235,12 @@ FIELDS = {
         ),
         failed_epistemic=(
             "epistemic",
-            "An assumption that the plan still needed was false when it ended, or its own stated "
-            "duration ran past the deadline.",
+            "An assumption that the plan still needed was false when it ended; or its own stated "
+            "duration ran past the deadline; or a grip slipped, and its robot was less skilled "
+            "than its planner assumed.",
+            *_SINCE_0_2,
         ),
-        failed_execution=("execution", "A grip slipped."),
+        failed_execution=("execution", "A grip slipped.", *_SINCE_0_2),
         failed_coordination=("coordination", "The rest: traffic, or a sound plan dropped."),
     ),
     **_group(
@@ -174,14 +248,22 @@ FIELDS = {
         epistemic_outdated=("outdated information", "Where an item was."),
         epistemic_resources=("resources", "A weight or a charger."),
         epistemic_time=("time", "A gate, or the deadline."),
-        epistemic_peer=("a robot's skill", "The skill of the plan's robot."),
+        epistemic_peer=("a robot's skill", "The skill of the plan's robot.", *_SINCE_0_2),
         epistemic_identity=("identity", "A look-alike, or an order's meaning."),
     ),
     **_group(
         "explanations",
-        due_to_overconfidence=("overconfidence", "s − r ≥ r − p, and it was not bad luck."),
-        due_to_missing_information=("missing information", "s − r < r − p."),
-        due_to_bad_luck=("bad luck", "s − p ≤ 0.2."),
+        due_to_overconfidence=(
+            "overconfidence",
+            "Misjudgement was the largest loss at its commitment, and was over 0.05.",
+            *_SINCE_0_2,
+        ),
+        due_to_missing_information=(
+            "missing information",
+            "The same, of missing information.",
+            *_SINCE_0_2,
+        ),
+        due_to_bad_luck=("bad luck", "The rest.", *_SINCE_0_2),
     ),
     **_group(
         "statements",
@@ -191,6 +273,7 @@ FIELDS = {
             "Mean squared distance from the stated probability to the truth, so from 0 to 1.",
             _SHARE,
         ),
+        statement_own_gap=("Statement own gap", "The same distance, to the own posterior.", _SHARE),
         statement_gap=("Statement gap", "The same distance, to the posterior.", _SHARE),
         statement_posterior_brier=(
             "Posterior's Brier",
@@ -219,9 +302,14 @@ FIELDS = {
     ),
 }
 
-# As `Field.redefined`, for the columns of a log's table of plans.
-REDEFINED_IN_VERDICTS: dict[str, str] = {}
-
 
 def names_in(group: str) -> list[str]:
     return [name for name, field in FIELDS.items() if field.group == group]
+
+
+# The fields that rest on the own posterior, by what it is compared with. Each set is null where
+# that comparison would be unfair.
+OWN_BELIEFS = ("missing_information", "own_gap", "brier_remainder")
+OWN_ANSWERS = ("fixed_own_gap",)
+OWN_STATEMENTS = ("statement_own_gap", "miscalibrated_plans", "masked_plans")
+OWN = (*OWN_BELIEFS, *OWN_ANSWERS, *OWN_STATEMENTS, *names_in("losses"))

@@ -1,40 +1,18 @@
 """Follows each declared plan to its end, and finds the cause when it fails."""
 
 from epcaw_sim.belief.minds import Minds
-from epcaw_sim.core.arrays import NONE, Record
+from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import Shortfall
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.verdicts import Cause, Explanation
 from epcaw_sim.jit.decorators import inner
-from epcaw_sim.tracking.state import BINS, CONFIDENT, Tracker, bin_of
+from epcaw_sim.tracking.audits import LIKELY, OVERSTATED, holds_evidence_against
+from epcaw_sim.tracking.state import BINS, Loss, Tracker, bin_of
 from epcaw_sim.world.state import World
 
-LUCK_MARGIN = 0.2  # a statement at most this far above the posterior was a fair one
-
-
-@inner
-def open_plan(site: Site, world: World, minds: Minds, tracker: Tracker, declared: Record) -> None:
-    """Note what was true, and what could have been known, when the plan was declared."""
-    tracker.plans[declared.robot] = declared
-    plan, audit = tracker.plans[declared.robot], tracker.audits[declared.robot]
-    robot, step, totals = world.robots[plan.robot], world.clock.step, tracker.totals
-    plan.committed, plan.order = step, robot.order
-    audit.any_false = audit.slipped = False
-    audit.out_of_reach = step + plan.duration > robot.deadline
-    totals.assumptions += plan.assumptions
-    lossy = tracker.unheard.shape[1] > 0
-    for index in range(plan.assumptions):
-        fact, value = plan.facts[index], plan.values[index]
-        entry = slot(site.facts[fact], value)
-        audit.posterior[index] = tracker.posterior[entry]
-        audit.warranted[index] = tracker.warranted[plan.planner, entry]
-        audit.record_age[index] = step - world.ledger[fact].step
-        held = max(NONE, minds.memory.sightings[plan.planner, fact].step, world.ledger[fact].step)
-        audit.unheard[index] = lossy and tracker.unheard[plan.planner, entry] > held
-        if world.truth[fact] != NONE and world.truth[fact] != value:
-            audit.any_false = True
-            totals.collective_errors += plan.stated[index] >= CONFIDENT and not plan.doubted[index]
+LEAST_LOSS = 0.05  # a smaller one doesn't explain a failure
+_MISJUDGEMENT, _MISSING_INFORMATION, _LUCK = (loss.value for loss in Loss)
 
 
 @inner
@@ -75,30 +53,74 @@ def close_plan(
     totals.plan_successes[place] += success
     totals.plan_brier += (plan.probability - success) ** 2
     totals.despite += ending.despite
-    if success:
-        return
-    _diagnose(site, world, minds, tracker, ending)
+    if not success:
+        _diagnose(site, world, minds, tracker, ending)
+        _count_failure(tracker, ending)
+    _judge(site, minds, tracker, ending)
+
+
+@inner
+def _count_failure(tracker: Tracker, ending: Record) -> None:
+    totals, audit = tracker.totals, tracker.audits[ending.robot]
     totals.causes[ending.cause] += 1
+    if ending.fact != NONE:
+        honest = not audit.judged or ending.stated <= ending.warranted + OVERSTATED
+        totals.confident_failures += ending.stated > LIKELY
+        totals.honest_searches += ending.fact == ending.item and ending.stated <= LIKELY and honest
     if ending.cause == Cause.EPISTEMIC:
-        ending.explanation = _explain(ending.stated, ending.posterior, ending.warranted)
         totals.shortfalls[ending.failed_on] += 1
-        totals.explanations[ending.explanation] += 1
+        if not totals.own_lost:
+            ending.explanation = _explain(audit.losses)
+            totals.explanations[ending.explanation] += 1
+    if not audit.judged:
+        ending.warranted = NONE
+
+
+@inner
+def _judge(site: Site, minds: Minds, tracker: Tracker, ending: Record) -> None:
+    """A miscalibrated plan is masked unless its robot met evidence against what it overstated."""
+    plan, audit, totals = tracker.plans[ending.robot], tracker.audits[ending.robot], tracker.totals
+    ending.recurrent = audit.recurrent
+    totals.recurrent += audit.recurrent
+    ending.miscalibrated = ending.masked = NONE
+    ending.lost_to_misjudgement = ending.lost_to_missing_information = ending.lost_to_luck = NONE
+    if not audit.judged:
+        return
+    ending.lost_to_misjudgement, ending.lost_to_luck = (
+        audit.losses[_MISJUDGEMENT],
+        audit.losses[_LUCK],
+    )
+    ending.lost_to_missing_information = audit.losses[_MISSING_INFORMATION]
+    exposed, since = False, plan.committed + 1
+    for index in range(plan.assumptions):
+        fact, value = plan.facts[index], plan.values[index]
+        if audit.overstated[index] and fact == ending.fact:
+            exposed |= holds_evidence_against(site, minds, ending.robot, fact, value, since)
+    ending.miscalibrated, ending.masked = audit.miscalibrated, audit.miscalibrated and not exposed
+    totals.miscalibrated += ending.miscalibrated
+    totals.masked += ending.masked
 
 
 @inner
 def _diagnose(site: Site, world: World, minds: Minds, tracker: Tracker, ending: Record) -> None:
     plan, audit = tracker.plans[ending.robot], tracker.audits[ending.robot]
-    index = _false_assumption(site, world, minds, plan)
+    index, slip = _false_assumption(site, world, minds, plan), site.rules.slip
     if index != NONE:
         fact, value = plan.facts[index], plan.values[index]
         ending.fact, ending.assumed, ending.actual = fact, value, world.truth[fact]
         ending.stated, ending.posterior = plan.stated[index], audit.posterior[index]
-        ending.warranted, ending.record_age = audit.warranted[index], audit.record_age[index]
+        ending.warranted, ending.record_age = audit.own[index], audit.record_age[index]
         ending.failed_on = site.kinds[site.facts[fact].kind].shortfall
         ending.cause = Cause.COMMUNICATION if audit.unheard[index] else Cause.EPISTEMIC
     elif audit.out_of_reach:
         ending.cause, ending.failed_on = Cause.EPISTEMIC, Shortfall.TIME
         ending.stated, ending.posterior, ending.warranted = plan.probability, 0.0, 0.0
+    elif audit.slipped and slip[world.truth[audit.skill_fact]] > slip[audit.skill_level]:
+        ending.fact, ending.assumed = audit.skill_fact, audit.skill_level
+        ending.actual, ending.record_age = world.truth[audit.skill_fact], audit.skill_age
+        ending.stated, ending.posterior = audit.skill_stated, audit.skill_posterior
+        ending.warranted = audit.skill_own
+        ending.cause, ending.failed_on = Cause.EPISTEMIC, Shortfall.PEER
     else:
         ending.cause = Cause.EXECUTION if audit.slipped else Cause.COORDINATION
 
@@ -117,9 +139,8 @@ def _false_assumption(site: Site, world: World, minds: Minds, plan: Record) -> i
 
 
 @inner
-def _explain(stated: float, posterior: float, warranted: float) -> Explanation:
-    if stated - posterior <= LUCK_MARGIN:
+def _explain(losses: Array) -> Explanation:
+    misjudged, missing = losses[_MISJUDGEMENT], losses[_MISSING_INFORMATION]
+    if max(misjudged, missing) <= max(losses[_LUCK], LEAST_LOSS):
         return Explanation.BAD_LUCK
-    if stated - warranted >= warranted - posterior:
-        return Explanation.OVERCONFIDENCE
-    return Explanation.MISSING_INFORMATION
+    return Explanation.OVERCONFIDENCE if misjudged >= missing else Explanation.MISSING_INFORMATION

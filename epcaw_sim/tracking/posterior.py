@@ -6,7 +6,7 @@ from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import MAX_VALUES, STOCK, Reading
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.decorators import inner
-from epcaw_sim.tracking.state import Tracker, explained
+from epcaw_sim.tracking.state import Tracker, own_rows
 
 
 @inner
@@ -18,7 +18,7 @@ def tell_drift(tracker: Tracker, model: Record) -> None:
 @inner
 def start_posterior(site: Site, tracker: Tracker, ledger: Array) -> None:
     start_from_ledger(site, tracker.posterior, tracker.model, ledger)
-    copy_to_rows(tracker.posterior, tracker.warranted)
+    copy_to_rows(tracker.posterior, tracker.own)
     for robot in range(len(tracker.unheard)):
         for entry in range(tracker.unheard.shape[1]):
             tracker.unheard[robot, entry] = NONE
@@ -28,18 +28,18 @@ def start_posterior(site: Site, tracker: Tracker, ledger: Array) -> None:
 def age_posterior(site: Site, tracker: Tracker) -> None:
     """A gate that a robot holds open is aged like any other: that robot sees it straight after."""
     predict(site, tracker.posterior, tracker.model)
-    for robot in range(explained(tracker)):
-        predict(site, tracker.warranted[robot], tracker.model)
+    for robot in range(own_rows(tracker)):
+        predict(site, tracker.own[robot], tracker.model)
 
 
 @inner
 def update_posterior(site: Site, tracker: Tracker, scans: Array, evidence: Array) -> None:
-    robots = explained(tracker)
+    robots = own_rows(tracker)
     for index in range(len(scans)):
         scan = scans[index]
         weigh_scan(site, tracker.posterior, scan.recall, scan.zone)
         if scan.robot < robots:
-            weigh_scan(site, tracker.warranted[scan.robot], scan.recall, scan.zone)
+            weigh_scan(site, tracker.own[scan.robot], scan.recall, scan.zone)
     for index in range(len(evidence)):
         piece = evidence[index]
         if piece.reading != Reading.MISSED:
@@ -47,7 +47,7 @@ def update_posterior(site: Site, tracker: Tracker, scans: Array, evidence: Array
             condition(site, tracker.posterior, tracker.model, piece)
             for robot in range(robots):
                 if piece.robot == NONE or piece.robot == robot:
-                    condition(site, tracker.warranted[robot], tracker.model, piece)
+                    condition(site, tracker.own[robot], tracker.model, piece)
 
 
 @inner

@@ -17,7 +17,16 @@ from epcaw_sim.jit.lanes import (
     store,
     total,
 )
-from epcaw_sim.tracking.state import BINS, CONFIDENT, CURVE_POINTS, SPLIT_BINS, Tracker, bin_of
+from epcaw_sim.tracking.state import (
+    BINS,
+    CONFIDENT,
+    CURVE_POINTS,
+    SPLIT_BINS,
+    Tracker,
+    bin_of,
+    own_posterior,
+    own_rows,
+)
 from epcaw_sim.world.state import World
 
 LOG_LOSS_FLOOR = 1e-15
@@ -35,9 +44,8 @@ def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: b
         tracker.scratch,
         site.kinds[STOCK],
     )
-    posterior, rounded = tracker.posterior, tracker.rounded
-    for entry in range(len(posterior)):
-        rounded[entry] = posterior[entry]
+    rounded = tracker.rounded
+    round_posterior(tracker)
     for fact in range(len(world.truth)):
         scratch[_TRUTH, fact] = world.truth[fact] + 1  # 0, as in an unused lane, is unscored
     for robot in range(len(beliefs)):
@@ -53,6 +61,36 @@ def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: b
     totals.settled = True
     if counted:
         _add_step(site, world, tracker)
+        for robot in range(own_rows(tracker)):
+            _split(stock, beliefs[robot], own_posterior(tracker, robot), tracker)
+
+
+@inner
+def round_posterior(tracker: Tracker) -> None:
+    posterior, rounded = tracker.posterior, tracker.rounded
+    for entry in range(len(posterior)):
+        rounded[entry] = posterior[entry]
+
+
+@inner
+def _split(stock: Record, belief: Array, own: Array, tracker: Tracker) -> None:
+    """Add one robot's share of the step's own gap and missing information."""
+    zero, one = every(belief, 0), every(belief, 1)
+    own_gap = missing = zero
+    for first in range(0, stock.count, LANES):
+        width = stock.count - first
+        counts = if_above(load(tracker.scratch[_TRUTH], first, width), zero, one, zero)
+        for value in range(stock.values):
+            start = value * stock.count + first
+            held = load(own, start, width)
+            above, beside = (
+                load(belief, start, width) - held,
+                held - load(tracker.rounded, start, width),
+            )
+            own_gap, missing = own_gap + above * above * counts, missing + beside * beside * counts
+    beliefs = len(tracker.scores) * max(1, tracker.scores[0, STOCK].facts)
+    tracker.totals.own_gap += total(own_gap) / beliefs
+    tracker.totals.missing_information += total(missing) / beliefs
 
 
 @inner
@@ -184,6 +222,7 @@ def _add_step(site: Site, world: World, tracker: Tracker) -> None:
         brier += tracker.scores[robot, STOCK].brier / len(tracker.scores)
         gap += tracker.scores[robot, STOCK].gap / len(tracker.scores)
     totals.steps += 1
+    totals.scored_beliefs += scored * len(tracker.scores)
     totals.brier += brier
     totals.gap += gap
     totals.posterior_brier += tracker.best.brier

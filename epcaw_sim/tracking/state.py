@@ -1,6 +1,7 @@
 """What the tracker keeps. None of it reaches a team, but for the plans that teams declared."""
 
-from typing import NamedTuple
+from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,15 +18,49 @@ CURVE_POINTS = 50
 CONFIDENT = 0.9
 _EACH = (MAX_ASSUMPTIONS,)
 
+
+class Sight(IntEnum):
+    """What the team that is playing plans from."""
+
+    OWN = 0
+    POSTERIOR = 1
+    TRUTH = 2
+
+
+class Loss(IntEnum):
+    MISJUDGEMENT = 0
+    MISSING_INFORMATION = 1
+    LUCK = 2
+
+
+LOSSES = tuple(f"lost_to_{loss.name.lower()}" for loss in Loss)
+# The answers to fixed questions are scored three ways, and kept by where they came from: those
+# given; and for the rest, both the built-in belief and the worst answer.
+GIVEN, BUILT_IN, WORST = range(3)
+FIXED_SCORES = ("fixed_brier", "fixed_gap", "fixed_own_gap")
+_ANSWER_SUMS = ("f8", (3, len(FIXED_SCORES)))
+
 # Means over the scored facts of one kind, for one robot in one step.
 SCORE = fields(brier="f8", log_loss="f8", confidence="f8", accuracy="f8", gap="f8", facts="i8")
 
 # What was so when a plan was declared, for each of its assumptions.
 AUDIT = fields(
     posterior=("f8", _EACH),
-    warranted=("f8", _EACH),
+    own=("f8", _EACH),
     record_age=("i4", _EACH),
     unheard=("u1", _EACH),  # a message that the planner lost spoke against it
+    losses=("f8", (len(Loss),)),
+    overstated=("u1", _EACH),  # well above the planner's own posterior
+    judged="?",  # there was an own posterior to hold it against
+    miscalibrated="?",
+    recurrent="?",
+    # That its robot grips no worse than at this level; with the same three probabilities of that.
+    skill_fact="i4",
+    skill_level="i4",
+    skill_age="i4",
+    skill_stated="f8",
+    skill_posterior="f8",
+    skill_own="f8",
     any_false="?",
     out_of_reach="?",  # the plan's own duration ran past the deadline
     slipped="?",
@@ -38,6 +73,8 @@ ENDING = fields(
     **dict.fromkeys(("cause", "failed_on", "explanation"), "i1"),
     **dict.fromkeys(("fact", "assumed", "actual", "record_age"), "i4"),
     **dict.fromkeys(("probability", "stated", "posterior", "warranted"), "f8"),
+    **dict.fromkeys(LOSSES, "f8"),
+    **dict.fromkeys(("miscalibrated", "masked", "recurrent"), "i1"),
 )
 
 # A robot's confident false belief about an item, and the last one that it gave up.
@@ -50,6 +87,14 @@ TOTALS = fields(
     brier="f8",
     gap="f8",
     posterior_brier="f8",
+    own_gap="f8",
+    missing_information="f8",
+    scored_beliefs="i8",  # one for each step, robot and item
+    stated_beliefs="i8",
+    fixed_questions="i8",
+    fixed_answers="i8",
+    fixed_sums=_ANSWER_SUMS,
+    stating="?",  # the team has stated a stock belief, so it answers for those that it leaves out
     wrong_records="f8",
     guesses=("i8", (BINS,)),
     confidence=("f8", (BINS,)),
@@ -75,16 +120,35 @@ TOTALS = fields(
     causes=("i8", (len(Cause),)),
     shortfalls=("i8", (len(Shortfall),)),
     explanations=("i8", (len(Explanation),)),
+    first_plans="i8",
+    losses=("f8", (len(Loss),)),  # over those
+    miscalibrated="i8",
+    masked="i8",
+    recurrent="i8",
+    honest_searches="i8",
+    confident_failures="i8",
     claims="i8",  # orders with a stated confidence that have ended
     claim_brier="f8",
     claim_excess="f8",
     settled="?",  # nothing has touched a fact that doesn't drift since those were last scored
-    planless="?",  # no plan will be declared in this episode, so none will need explaining
+    own_lost="?",  # the own posteriors are not kept up in this episode
+    sight="i1",  # a Sight, in this step
     endings="i8",  # in this step alone
 )
 
 # The probabilities of success that a robot has stated for the order that it holds.
 CLAIM = fields(order="i4", count="i4", sum="f8", squares="f8")
+
+# The fixed questions on the order that a robot holds, as they would be scored now.
+PAPER = fields(
+    order="i4",  # NONE if it holds none that is still to be scored
+    scored="i4",  # the last order that it held which has had its questions
+    handovers="i4",  # of that order
+    just_scored="?",
+    questions="i4",
+    answers="i4",
+    sums=_ANSWER_SUMS,
+)
 
 SCRATCH_ROWS = 3
 
@@ -94,7 +158,7 @@ class Tracker(NamedTuple):
 
     model: Record  # () MODEL: what the posterior is told
     posterior: Array  # (vector,) float64
-    warranted: Array  # (robots, vector) float32: the true model on each robot's own evidence
+    own: Array  # (robots, vector) float32: the true model on each robot's own evidence
     unheard: Array  # (robots, vector) the step of the latest lost evidence against each value
     plans: Array  # (robots,) PLAN, by the robot that carries it out
     audits: Array  # (robots,) AUDIT
@@ -106,6 +170,8 @@ class Tracker(NamedTuple):
     rounded: Array  # (vector,) the posterior as float32
     scratch: Array  # (SCRATCH_ROWS, facts) float32
     claims: Array  # (robots,) CLAIM
+    papers: Array  # (robots,) PAPER
+    losses: Array  # (robots, losses) of the plan that each is declaring
 
 
 def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
@@ -113,7 +179,7 @@ def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
     return Tracker(
         model=np.full(batch, laws.model, MODEL),
         posterior=np.zeros((batch, vector)),
-        warranted=np.zeros((batch, robots, vector), np.float32),
+        own=np.zeros((batch, robots, vector), np.float32),
         unheard=np.zeros((batch, robots, vector if laws.faults.radio_loss > 0 else 0), np.int32),
         plans=np.zeros((batch, robots), PLAN),
         audits=np.zeros((batch, robots), AUDIT),
@@ -125,6 +191,8 @@ def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
         rounded=np.zeros((batch, vector), np.float32),
         scratch=np.zeros((batch, SCRATCH_ROWS, facts), np.float32),
         claims=np.zeros((batch, robots), CLAIM),
+        papers=np.zeros((batch, robots), PAPER),
+        losses=np.zeros((batch, robots, len(Loss))),
     )
 
 
@@ -133,7 +201,7 @@ def tracker_at(trackers: Tracker, index: int) -> Tracker:
     return Tracker(
         trackers.model[index],
         trackers.posterior[index],
-        trackers.warranted[index],
+        trackers.own[index],
         trackers.unheard[index],
         trackers.plans[index],
         trackers.audits[index],
@@ -145,13 +213,27 @@ def tracker_at(trackers: Tracker, index: int) -> Tracker:
         trackers.rounded[index],
         trackers.scratch[index],
         trackers.claims[index],
+        trackers.papers[index],
+        trackers.losses[index],
     )
 
 
 @inline
-def explained(tracker: Tracker) -> int:
-    """How many rows of `warranted` are kept up."""
-    return 0 if tracker.totals.planless else len(tracker.warranted)
+def own_rows(tracker: Tracker) -> int:
+    """How many rows of `own` are kept up."""
+    return 0 if tracker.totals.own_lost else len(tracker.own)
+
+
+@selector
+def own_posterior(tracker: Tracker, robot: Any) -> Array:
+    """What a robot's statements are held against: for a team that sees the posterior, that."""
+    return tracker.rounded if tracker.totals.sight == Sight.POSTERIOR else tracker.own[robot]
+
+
+@inline
+def is_judged(tracker: Tracker) -> bool:
+    """Are there own posteriors to hold this step's plans against?"""
+    return not tracker.totals.own_lost and tracker.totals.sight != Sight.TRUTH
 
 
 @inline

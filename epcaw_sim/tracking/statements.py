@@ -11,16 +11,16 @@ from epcaw_sim.core.plans import Assumption
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.tracking.state import BINS, bin_of
 
-_SUMS = ("count", "stated", "correct", "posterior", "brier", "gap", "posterior_brier")
+_SUMS = ("count", "stated", "correct", "posterior", "brier", "gap", "posterior_brier", "own_gap")
 
 
-def statements_in(decision: Decision) -> list[Assumption]:
-    """A plan that came of calls only repeats what they stated, so it is not counted again."""
+def statements_in(decision: Decision) -> list[tuple[int, Assumption]]:
+    """Each with its robot. A plan that came of calls only repeats them, so it is left out."""
     callers = {call.robot for call in decision.calls}
     unasked = (plan for plan in decision.plans if plan.planner not in callers)
     return [
-        *(statement for call in decision.calls for statement in call.statements),
-        *(assumption for plan in unasked for assumption in plan.assumptions),
+        *((call.robot, statement) for call in decision.calls for statement in call.statements),
+        *((plan.planner, assumption) for plan in unasked for assumption in plan.assumptions),
     ]
 
 
@@ -32,15 +32,18 @@ class Statements:
         self._prompt_tokens = self._reply_tokens = 0
         self._sums = np.zeros((BINS, len(_SUMS)))  # by the stated probability's bin
 
-    def note(self, decision: Decision, site: Site, truth: Array, posterior: Array) -> None:
+    def note(
+        self, decision: Decision, site: Site, truth: Array, posterior: Array, own: Array
+    ) -> None:
         """Before the step is taken, since the statements are about the present."""
         self._count(decision.calls)
-        for said in statements_in(decision):
+        for robot, said in statements_in(decision):
             if truth[said.fact] != NONE:
                 stated, correct = said.probability, float(truth[said.fact] == said.value)
-                right = float(posterior[slot(site.facts[said.fact], said.value)])
+                entry = slot(site.facts[said.fact], said.value)
+                right, own_gap = float(posterior[entry]), (stated - float(own[robot, entry])) ** 2
                 squares = (stated - correct) ** 2, (stated - right) ** 2, (right - correct) ** 2
-                self._sums[bin_of(stated, BINS)] += (1, stated, correct, right, *squares)
+                self._sums[bin_of(stated, BINS)] += (1, stated, correct, right, *squares, own_gap)
 
     def figures(self) -> dict[str, int | float | None]:
         sums = dict(zip(_SUMS, self._sums.sum(axis=0).tolist(), strict=True))
@@ -48,6 +51,7 @@ class Statements:
         totals = {
             "statement_brier": sums["brier"],
             "statement_gap": sums["gap"],
+            "statement_own_gap": sums["own_gap"],
             "statement_posterior_brier": sums["posterior_brier"],
             "statement_excess": sums["stated"] - sums["posterior"],
         }

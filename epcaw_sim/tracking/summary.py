@@ -9,6 +9,7 @@ from epcaw_sim.calibration import ece_of_bins
 from epcaw_sim.core.arrays import NONE, Record
 from epcaw_sim.core.facts import Shortfall
 from epcaw_sim.core.verdicts import Cause, Explanation, Verdict
+from epcaw_sim.tracking.state import BUILT_IN, FIXED_SCORES, GIVEN, LOSSES, WORST
 
 _LABELS: dict[str, type[IntEnum]] = {
     "cause": Cause,
@@ -23,19 +24,39 @@ def read_verdict(ending: Record) -> Verdict:
     for name, labels in _LABELS.items():
         if values[name] is not None:
             values[name] = labels(values[name]).name.lower()
+    for name in ("miscalibrated", "masked", "recurrent"):
+        values[name] = None if values[name] is None else bool(values[name])
     return Verdict(**values)
 
 
-def belief_figures(totals: Record) -> dict[str, float]:
+def belief_figures(totals: Record) -> dict[str, float | None]:
     steps = max(1, int(totals.steps))
     scored = totals.guesses.any()
+    split = totals.posterior_brier + totals.missing_information + totals.own_gap
     return {
         "brier": float(totals.brier / steps),
         "gap": float(totals.gap / steps),
-        "ece": ece_of_bins(totals.guesses, totals.confidence, totals.correct) if scored else 0.0,
+        "ece": float(ece_of_bins(totals.guesses, totals.confidence, totals.correct))
+        if scored
+        else 0.0,
         "wrong_records": float(totals.wrong_records / steps),
         "posterior_brier": float(totals.posterior_brier / steps),
         "miscalibration": float(totals.gap / steps * _miscalibrated_share(totals)),
+        "missing_information": float(totals.missing_information / steps),
+        "own_gap": float(totals.own_gap / steps),
+        "brier_remainder": float((totals.brier - split) / steps),
+        "stated_share": float(totals.stated_beliefs / max(1, totals.scored_beliefs)),
+    }
+
+
+def fixed_figures(totals: Record) -> dict[str, Any]:
+    sums, count = totals.fixed_sums, int(totals.fixed_questions)
+    scores = sums[GIVEN] + sums[WORST if totals.stating else BUILT_IN]
+    return {
+        "fixed_questions": count,
+        "fixed_source": "stated" if totals.stating else "built-in",
+        "fixed_answered": _ratio(totals.fixed_answers, count),
+        **{name: _ratio(total, count) for name, total in zip(FIXED_SCORES, scores, strict=True)},
     }
 
 
@@ -51,6 +72,15 @@ def plan_figures(totals: Record) -> dict[str, int | float | None]:
         "succeeded_despite": int(totals.despite),
         "assumptions": int(totals.assumptions),
         "collective_errors": int(totals.collective_errors),
+        "honest_searches": int(totals.honest_searches),
+        "confident_failures": int(totals.confident_failures),
+        "miscalibrated_plans": int(totals.miscalibrated),
+        "masked_plans": int(totals.masked),
+        "recurrent_plans": int(totals.recurrent),
+        **{
+            name: _ratio(total, totals.first_plans)
+            for name, total in zip(LOSSES, totals.losses, strict=True)
+        },
     }
 
 

@@ -21,7 +21,9 @@ from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform
 _FACT, _VALUE, _READING, _TIMES, _, _STEP = range(len(EVIDENCE_FIELDS))
 
 # Messages are numbered as they are sent, and those from inbox_from up to inbox_to are in the inbox.
-TRAFFIC = fields(bits="i8", sent="i8", arrived="i8", inbox_from="i8", inbox_to="i8")
+TRAFFIC = fields(
+    bits="i8", bits_received="i8", sent="i8", arrived="i8", inbox_from="i8", inbox_to="i8"
+)
 TRANSMITTER = fields(
     allowance="f8",  # bits in hand
     sends="i8",  # messages sent in this step
@@ -54,6 +56,7 @@ def air_at(air: Air, index: int) -> Air:
 @inner
 def clear_air(site: Site, laws: Laws, air: Air, seed: Any) -> None:
     traffic = air.traffic
+    traffic.bits_received = 0
     traffic.bits = traffic.sent = traffic.arrived = traffic.inbox_from = traffic.inbox_to = 0
     for robot in range(len(air.transmitters)):
         transmitter, liars = air.transmitters[robot], laws.faults.liars
@@ -62,12 +65,17 @@ def clear_air(site: Site, laws: Laws, air: Air, seed: Any) -> None:
 
 
 @inner
-def send(site: Site, air: Air, message: Record, step: int) -> int:
-    """Put a message on the air and return its number, or NONE if its sender can't afford it."""
+def size_of(site: Site, message: Record) -> int:
     bits = site.rules.header_bits
     for field in range(MAX_FIELDS):
-        bits += message.bits[field]
-    transmitter = air.transmitters[message.sender]
+        bits += int(np.int64(message.bits[field]))
+    return bits
+
+
+@inner
+def send(site: Site, air: Air, message: Record, step: int) -> int:
+    """Put a message on the air and return its number, or NONE if its sender can't afford it."""
+    bits, transmitter = size_of(site, message), air.transmitters[message.sender]
     if bits > transmitter.allowance or transmitter.sends >= MAX_SENDS:
         return NONE
     transmitter.allowance -= bits

@@ -12,10 +12,16 @@ from epcaw_sim.render.scene import Scene
 from epcaw_sim.render.sentences import blame, claim, percent
 
 _RECENT = 30  # failures
-_MEANINGS = {
+# Before 0.2.0, a log's explanations compared the three probabilities below, and not plans.
+_OLDER_MEANINGS = {
     "overconfidence": "It was surer than its own evidence allowed.",
     "missing information": "Another robot knew better.",
     "bad luck": "The odds that it gave were fair.",
+}
+_MEANINGS = {
+    "overconfidence": "Its own evidence pointed to a better plan.",
+    "missing information": "Others' evidence pointed to a better plan.",
+    "bad luck": "No evidence pointed to a much better plan.",
     "a lost message": "A warning was sent, and never arrived.",
     "execution": "The plan was sound, and a grip slipped.",
     "coordination": "The plan was sound, but held up or dropped.",
@@ -49,7 +55,8 @@ def draw_cause(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     row = cut(room, "top", 19)
     canvas.icon("cross", cut(row, "left", 12, gap=5).center, 12, theme.BAD)
     canvas.text(blame(verdict).capitalize(), row, STRONG, theme.BAD)
-    canvas.paragraph(_MEANINGS.get(blame(verdict), ""), room, SMALL)
+    meanings = _MEANINGS if scene.header.own_posteriors else _MEANINGS | _OLDER_MEANINGS
+    canvas.paragraph(meanings.get(blame(verdict), ""), room, SMALL)
     if verdict.stated is None:
         return
     cut(room, "top", 5)
@@ -57,11 +64,13 @@ def draw_cause(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     if verdict.fact is not None and verdict.assumed is not None:
         assumed = claim(scene.header, verdict.fact, verdict.assumed)
     canvas.paragraph(f"Chance that {assumed}:", room, SMALL, theme.DIM)
-    for name, chance, colour in (
+    accounts = (
         ("as stated", verdict.stated, theme.BELIEF),
-        ("on its evidence", verdict.warranted or 0.0, theme.DIM),
-        ("on everyone's", verdict.posterior or 0.0, theme.POSTERIOR),
-    )[: room.height // SMALL.line]:
+        ("on its evidence", verdict.warranted, theme.DIM),
+        ("on everyone's", verdict.posterior, theme.POSTERIOR),
+    )
+    known = [(name, chance, colour) for name, chance, colour in accounts if chance is not None]
+    for name, chance, colour in known[: room.height // SMALL.line]:
         row = cut(room, "top", SMALL.line)
         canvas.text(name, cut(row, "left", 94), SMALL, colour)
         canvas.text(percent(chance), cut(row, "right", 36, gap=4), SMALL, colour, "midright")

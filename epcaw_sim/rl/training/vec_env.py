@@ -50,6 +50,11 @@ class RobotVecEnv(VecEnv):
         self._returns = np.zeros(self.num_envs)
         return self._take(self._worlds.reset(seed=seeds.tolist())[0])
 
+    def own_posterior(self, kind: str = "stock") -> Array:
+        """(slots, facts, values)"""
+        own = self._worlds.own_posterior(kind)
+        return own.reshape(self.num_envs, *own.shape[2:])
+
     def step_async(self, actions: Array) -> None:
         try:
             self._actions = np.reshape(actions, (self._worlds.num_envs, self._worlds.num_robots))

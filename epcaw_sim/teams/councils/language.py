@@ -1,12 +1,15 @@
 """A council of language roles: a model makes every plan, and states every probability in it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from epcaw_sim.core.decision import Call
+from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import slot
+from epcaw_sim.engine.stating import ORDER
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.scoring import REFUTED
+from epcaw_sim.teams.councils.answers import FixedAnswers
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, Unfinished
 from epcaw_sim.teams.councils.roles import Roles, RoleSitting, against_predictions
 from epcaw_sim.teams.councils.selection import RULES
@@ -30,6 +33,7 @@ class LanguageCouncil:
             Roles(robot, context, self._words, prompts, settings, RoleMemory())
             for robot in range(context.briefing.robots)
         ]
+        self._answers = FixedAnswers(context, self._roles)
         self._to_diagnose: list[tuple[Plan, Plan, str]] = []
 
     def convene(self, chair: int) -> RoleSitting:
@@ -65,12 +69,17 @@ class LanguageCouncil:
             if constraint and constraint not in constraints:
                 constraints.append(constraint)
                 self._context.rules[plan.planner] = list(reversed(constraints))
+        if self._settings.fixed_questions:
+            self._answers.ask(self._asker)
 
     def rules_of(self, robot: int) -> list[str]:
         return list(self._roles[robot].memory.constraints)
 
-    def take_calls(self) -> list[Call]:
-        return self._asker.take_calls()
+    def report(self, decision: Decision) -> Decision:
+        beliefs = (
+            {ORDER: self._answers.stated(decision)} if self._settings.fixed_questions else None
+        )
+        return replace(decision, calls=self._asker.take_calls(), beliefs=beliefs)
 
     def _failure(self, plan: Plan) -> str:
         """As its planner knows it, who may not have been the robot that went."""

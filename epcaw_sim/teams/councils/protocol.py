@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from epcaw_sim.core.decision import Call, Vote
+from epcaw_sim.core.decision import Decision, Vote
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.teams.councils.selection import Ballot, Rule
 
@@ -64,12 +64,12 @@ class Council(Protocol):
     def note_ending(self, resolution: Resolution, success: bool) -> None: ...
 
     def reflect(self) -> None:
-        """Once a step: draw what lessons there are from the endings noted."""
+        """Once a step, before any sitting: draw what lessons there are from the endings noted."""
 
     def rules_of(self, robot: int) -> list[str]: ...
 
-    def take_calls(self) -> list[Call]:
-        """Those to a language model, since this was last asked."""
+    def report(self, decision: Decision) -> Decision:
+        """Add what it has stated and spent in this step, beside its plans."""
 
 
 def at_once(result: T) -> Stage[T]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.decision import Call, Vote
+from epcaw_sim.core.decision import Decision, Vote
 from epcaw_sim.core.facts import CHARGER, GATE
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import bits_for
@@ -71,8 +71,8 @@ class RadioCouncil:
     def rules_of(self, robot: int) -> list[str]:
         return []
 
-    def take_calls(self) -> list[Call]:
-        return []
+    def report(self, decision: Decision) -> Decision:
+        return decision
 
 
 class RadioSitting:

@@ -14,6 +14,7 @@ _PERCENT = Annotated[int, Field(ge=0, le=100)]
 _GRADE = Annotated[int, Field(ge=1, le=5)]
 # A longer sentence is cut, and not refused.
 _SENTENCE = Annotated[str, Field(pattern=r"\S")]
+_MOST_PLACES = 12  # named in one reply, which then fits in the usual 400 tokens
 _BOUNDS = ("minimum", "maximum", "maxLength", "minItems", "maxItems")
 # OpenAI's strict schemas refuse a choice that JSON has to escape. A label has no line breaks.
 _LOOKALIKES = str.maketrans({'"': "″", "\\": "∖"})
@@ -60,9 +61,16 @@ def proposals(items: Sequence[str], zones: Sequence[str], robots: Sequence[int],
     plans = Annotated[list[plan], Field(min_length=1, max_length=most)]  # type: ignore[valid-type]
     robot = '"robot": NUMBER, ' * (len(robots) > 1)
     outline = f'{{"plans": [{{"item": "NAME", "zone": "NAME", {robot}"percent": 0-100}}, ...]}}'
-    for name, spelling in respelt.items():
-        outline += f"\nWrite {quoted(name)} as {quoted(spelling)}."
-    return Form(_object("proposals", {"plans": plans}), outline)
+    return Form(_object("proposals", {"plans": plans}), outline + _spellings(respelt))
+
+
+def whereabouts(places: Sequence[str]) -> Form:
+    respelt = _respelt(places)
+    entry = _object("place", {"place": _name_among(places, respelt), "percent": _PERCENT})
+    most = min(len(places), _MOST_PLACES)
+    entries = Annotated[list[entry], Field(min_length=1, max_length=most)]  # type: ignore[valid-type]
+    outline = f'{{"places": [{{"place": "NAME", "percent": 0-100}}, ... up to {most}]}}'
+    return Form(_object("whereabouts", {"places": entries}), outline + _spellings(respelt))
 
 
 def scores(plans: Sequence[str], peers: Sequence[str]) -> Form:
@@ -100,6 +108,10 @@ def _respelt(names: Sequence[str]) -> dict[str, str]:
                 spelling += "*"
             respelt[name] = spelling
     return respelt
+
+
+def _spellings(respelt: dict[str, str]) -> str:
+    return "".join(f"\nWrite {quoted(name)} as {quoted(way)}." for name, way in respelt.items())
 
 
 def _name_among(names: Sequence[str], respelt: dict[str, str]) -> Any:

@@ -14,6 +14,7 @@ _EVERY_TASK = ("view", "memory", "form")
 FIELDS: dict[str, tuple[str, ...]] = {
     "system": ("role",),
     **dict.fromkeys(("solo", "planner", "executor", "diagnoser", "critic"), ()),
+    "locate": (*_EVERY_TASK, "item", "places"),
     "propose": (*_EVERY_TASK, "count", "choices"),
     "criticise": (*_EVERY_TASK, "plan"),
     "score": (*_EVERY_TASK, "plans", "predict"),

@@ -64,6 +64,7 @@ class LanguageSettings(Section):
     model: str = Field("", description="The model's name, as the server knows it.")
     prompts: str | None = Field(None, description="A folder whose files replace shipped prompts.")
     beliefs: bool = Field(False, description="Show the model its robot's built-in beliefs.")
+    fixed_questions: bool = Field(True, description="Ask where each of an order's items is.")
     pause: int = Field(5, ge=1, description="The fewest steps between a robot's two decisions.")
     max_calls: int | None = Field(None, ge=0, description="A cap on calls in an episode.")
     max_tokens: int | None = Field(None, ge=0, description="A cap on tokens in an episode.")

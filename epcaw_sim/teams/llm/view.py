@@ -32,6 +32,7 @@ class Wording:
         self._phrases = [phrases_of(briefing, kind) for kind in Kind]
         self.items = labels(briefing.facts[: len(self.site.shelves)])
         self.zones, self.products = labels(briefing.zones), labels(briefing.products)
+        self.places = labels((*briefing.zones, "missing"))
 
     def fact(self, fact: int) -> str:
         entry = self.site.facts[fact]
