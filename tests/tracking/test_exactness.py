@@ -78,12 +78,11 @@ def at_reset(ledger):
     return joint
 
 
-def sensed(simulation):
-    """The likelihood, in each joint state, of everything that the robots met in the last step."""
+def sensed(simulation, witnesses):
+    """The likelihood, in each joint state, of everything that these robots met in the last step."""
     evidence, likelihood = simulation.views().evidence, np.ones(STATES.shape[1])
-    for index, (robot, (x, y)) in enumerate(
-        zip(robots(simulation), positions(simulation), strict=True)
-    ):
+    for index in witnesses:
+        robot, (x, y) = robots(simulation)[index], positions(simulation)[index]
         zone, item = int(x >= 2), robot.handled
         if abs(x - 2) + abs(y - 1) <= 1:
             likelihood *= STATES[GATE] == simulation.truth("gate")[0]
@@ -117,6 +116,19 @@ OVERDUE = {
     ("team", "keys"), [("random", {}), ("solo", {}), ("epcaw", {}), ("solo", OVERDUE)]
 )
 def test_the_posterior_equals_enumeration_over_joint_states(team, keys):
+    check(team, keys, (0, 1), lambda simulation, kind: simulation.posterior(kind), 1e-11)
+
+
+@pytest.mark.parametrize("team", ["random", "solo"])
+@pytest.mark.parametrize("robot", [0, 1])
+def test_an_own_posterior_equals_enumeration_over_one_robots_evidence(team, robot):
+    def own(simulation, kind):
+        return simulation.own_posterior(kind)[robot]
+
+    check(team, {"bias.strength": 1}, (robot,), own, 1e-5)  # it is kept in single precision
+
+
+def check(team, keys, witnesses, reference, tolerance):
     usual, held_open = transition(range(8)), transition(set(range(8)) - {GATE})
     outcomes, chance = set(), np.random.default_rng(0)
     for seed in range(4):
@@ -125,16 +137,17 @@ def test_the_posterior_equals_enumeration_over_joint_states(team, keys):
             make_team(team),
         )
         ledger = simulation.state.world.ledger[0]
-        joint = at_reset(ledger) * sensed(simulation)
+        joint = at_reset(ledger) * sensed(simulation, witnesses)
         while not simulation.done:
-            away, on_gate = ledger["value"] < 0, (2, 1) in positions(simulation)
+            away = ledger["value"] < 0
+            on_gate = any(positions(simulation)[index] == (2, 1) for index in witnesses)
             decision = consult(players, simulation)
             if team == "random":  # left to itself it would hardly ever pick
                 eager = simulation.state.world.masks[0, :, 6] * (chance.random(2) < 0.7)
                 decision = Decision(np.where(eager, 6, decision.actions))
             simulation.step(decision)
 
-            joint = joint @ (held_open if on_gate else usual) * sensed(simulation)
+            joint = joint @ (held_open if on_gate else usual) * sensed(simulation, witnesses)
             written = np.flatnonzero(
                 (ledger["step"] == simulation.step_count) & (ledger["value"] >= 0)
             )
@@ -144,9 +157,9 @@ def test_the_posterior_equals_enumeration_over_joint_states(team, keys):
                 joint *= count(fact, ledger["value"][fact])
             joint /= joint.sum()
 
-            ours = [row for kind in KIND_NAMES for row in simulation.posterior(kind)]
+            ours = [row for kind in KIND_NAMES for row in reference(simulation, kind)]
             for fact in np.flatnonzero(ledger["value"] >= 0):
-                assert ours[fact] == pytest.approx(np.bincount(STATES[fact], joint), abs=1e-11)
+                assert ours[fact] == pytest.approx(np.bincount(STATES[fact], joint), abs=tolerance)
             outcomes |= set(robots(simulation)["outcome"].tolist())
     assert outcomes >= {Outcome.SCANNED, Outcome.ABSENT, Outcome.SLIPPED, Outcome.HELD}
     assert outcomes >= {
