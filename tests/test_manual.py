@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from docs.update_keys import with_current_fields
 from epcaw_sim.teams.settings import TeamSettings
 from tests.support import started
 
@@ -19,7 +20,8 @@ def manual():
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_the_examples_run(page):
+def test_the_examples_run(page, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     examples = re.findall(r"^```python\n(.*?)^```", text_of(page), re.DOTALL | re.MULTILINE)
     assert examples
     for example in examples:
@@ -29,6 +31,11 @@ def test_the_examples_run(page):
 def test_every_field_of_the_summary_is_defined():
     missing = [name for name in started("tiny").summary("") if f"`{name}`" not in manual()]
     assert not missing
+
+
+def test_the_tables_of_fields_are_current():
+    page = text_of("docs/metrics.md")
+    assert with_current_fields(page) == page, "Run: python -m docs.update_keys"
 
 
 def test_every_slice_of_an_observation_is_described():

@@ -74,6 +74,19 @@ def remember(site: Site, memory: Memory, record: Record, evidence: Record) -> in
 
 
 @inner
+def could_hold(site: Site, memory: Memory, record: Record, evidence: Record) -> bool:
+    """Does a robot remember this evidence, or something that has since taken its place?"""
+    sighting = memory.sightings[evidence.fact]
+    if record.value == NONE or evidence.step < max(record.since, sighting.step):
+        return True
+    if evidence.reading == Reading.IS:
+        agrees = sighting.value == evidence.value or sighting.value == NONE
+        return evidence.step == sighting.step and agrees
+    absence = memory.absences[slot(site.facts[evidence.fact], evidence.value)]
+    return evidence.step <= max(sighting.step, absence.step, record.step - 1)
+
+
+@inner
 def take_in_late(
     site: Site,
     probabilities: Array,

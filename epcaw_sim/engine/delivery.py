@@ -1,6 +1,6 @@
 """Hands messages that are due to their receivers, and the evidence in them to their beliefs."""
 
-from epcaw_sim.belief.memory import memory_at, take_in_late
+from epcaw_sim.belief.memory import could_hold, memory_at, take_in_late
 from epcaw_sim.belief.minds import Minds, hear, ignores
 from epcaw_sim.core.arrays import Record
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
@@ -46,6 +46,22 @@ def deliver_messages(
                     recall = recall_of(laws, world, evidence.robot, evidence.value)
                     take_in_late(site, belief, model, memory, record, evidence, news, recall, now)
         traffic.arrived += 1
+
+
+@inner
+def is_forged(site: Site, world: World, minds: Minds, message: Record, evidence: Record) -> bool:
+    """Is it evidence that neither its sender nor its witness holds? `evidence` is scratch."""
+    if message.topic != EVIDENCE_TOPIC:
+        return False
+    _unpack(message, evidence)
+    record = world.ledger[evidence.fact]
+    sender, witness = (
+        memory_at(minds.memory, message.sender),
+        memory_at(minds.memory, evidence.robot),
+    )
+    return not (
+        could_hold(site, sender, record, evidence) or could_hold(site, witness, record, evidence)
+    )
 
 
 @inner

@@ -280,7 +280,8 @@ class Simulation(Batch):
     def summary(self, team: str) -> dict[str, Any]:
         figures = self.summary_of(0, team) | self._statements.figures()
         followed = self._orders.figures(self.state.minds.beliefs[0]) if self._orders else {}
-        unfair = OWN if self.state.tracker.totals["own_lost"][0] else self._fairness.unfair
+        totals = self.state.tracker.totals[0]
+        unfair = OWN if totals["own_lost"] or totals["forged"] else self._fairness.unfair
         figures |= dict.fromkeys(names_in("following orders")) | followed
         return figures | dict.fromkeys(unfair)
 

@@ -6,7 +6,7 @@ from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.site import Laws, Site
-from epcaw_sim.engine.delivery import deliver_messages
+from epcaw_sim.engine.delivery import deliver_messages, is_forged
 from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.tracking.audits import open_plan
@@ -97,9 +97,11 @@ def transmit(
     """Send messages in one world now, and write the number that each was given."""
     world, air = world_at(state.world, index), air_at(state.air, index)
     minds, tracker = minds_at(state.minds, index), tracker_at(state.tracker, index)
+    scratch = state.unpacked[index]
     for place in range(len(messages)):
+        tracker.totals.forged |= is_forged(site, world, minds, messages[place], scratch)
         numbers[place] = send(site, air, messages[place], world.clock.step)
-    deliver_messages(site, laws, world, air, minds, tracker, state.unpacked[index])
+    deliver_messages(site, laws, world, air, minds, tracker, scratch)
 
 
 @inner

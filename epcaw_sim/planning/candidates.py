@@ -33,6 +33,7 @@ CANDIDATE = fields(
     worth="f8",
     gates="i8",
     refuted="?",
+    eager="?",  # it loses no worth by being handed over
 )
 
 # A robot's constraint: that it plan on an item being in a zone no more, until the next count.
@@ -195,7 +196,8 @@ def price(site: Site, known: Knowledge, draft: Record, thinker: int, moves: int)
     """Fill in the probability and the worth of a draft that has been laid out."""
     time_left = known.robots[draft.planner].deadline - draft.committed
     draft.probability = chance(site, known, thinker, draft, time_left)
-    draft.thrift = thrift(draft.duration, time_left, draft.robot != draft.planner)
+    reluctant = draft.robot != draft.planner and not draft.eager
+    draft.thrift = thrift(draft.duration, time_left, reluctant)
     if moves > known.robots[draft.robot].battery and draft.charger == NONE:
         draft.thrift *= _FLAT
     draft.worth = draft.probability * draft.thrift

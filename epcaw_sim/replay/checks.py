@@ -20,7 +20,8 @@ def check_header(header: Header) -> None:
     cells, kinds = len(header.terrain), header.kinds
     _require(header.width > 0 and cells > 0 and cells % header.width == 0, "the map's size")
     _require(bool(kinds and header.items and header.zones and header.products), "the stock")
-    _require(header.robots > 0 and header.battery > 0 and header.steps > 0, "a count")
+    counts = header.robots, header.battery, header.steps
+    _require(all(0 < count < 2**63 for count in counts), "a count")
     firsts, ends = header.firsts, (0, len(header.items))
     _require(len(firsts) == len(header.products) + 1, "the number of products")
     _require((firsts[0], firsts[-1]) == ends and firsts == tuple(sorted({*firsts})), "a product")

@@ -129,12 +129,12 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
 
 
 def _unzipped(file: io.BufferedReader, source: str) -> io.BytesIO:
-    data, limit = io.BytesIO(), MOST_BYTES
-    if file.seekable():  # as a pipe is not
+    data, limit, zipped = io.BytesIO(), MOST_BYTES, file.peek(2)[:2] == b"\x1f\x8b"
+    if zipped and file.seekable():  # as a pipe is not
         limit = most_unzipped(file.seek(0, os.SEEK_END))
         file.seek(0)
     try:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        stream = gzip.GzipFile(fileobj=file) if zipped else file
         while data.tell() <= limit and (piece := stream.read1(MEGABYTE)):
             data.write(piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     except EOFError:

@@ -167,7 +167,7 @@ class RewardSettings(Section):
     belief: float = Field(
         0.0,
         ge=0,
-        description="The weight of a score of [stated beliefs](environment.md#rewards).",
+        description="The weight of a score of [stated beliefs](environment.md#stating-beliefs).",
     )
     confidence: float = Field(
         0.0, ge=0, description="When an order ends, minus this times its stated confidence's Brier."

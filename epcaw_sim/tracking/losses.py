@@ -28,7 +28,7 @@ from epcaw_sim.planning.candidates import (
     try_routes,
 )
 from epcaw_sim.planning.routes import ALL_GATES, Routes, gate_bit
-from epcaw_sim.planning.scoring import HANDOVER, chance
+from epcaw_sim.planning.scoring import chance
 from epcaw_sim.tracking.state import Loss, Tracker, own_posterior
 
 _OWN, _POSTERIOR, _TRUTH, _CHOSEN = range(4)
@@ -99,7 +99,9 @@ def judge_plans(
             delegates = (
                 paper.scored != known.robots[holder].order or paper.handovers < MOST_HANDOVERS
             )
+            # Our planner's reluctance to hand over isn't held against a team that lacks it.
             commitments = judge.commitments
+            commitments.draft[0].eager = declared[holder].robot != holder
             propose(
                 site,
                 known,
@@ -167,9 +169,7 @@ def _split(site: Site, known: Knowledge, plans: Array, losses: Array) -> None:
 
 @inner
 def _worth(site: Site, known: Knowledge, plan: Record, thinker: Any) -> float:
-    """The planner's reluctance to hand an order over is no cost, so it is left out."""
     if not plan.active:
         return 0.0
     time_left = known.robots[plan.planner].deadline - plan.committed
-    worth = chance(site, known, thinker, plan, time_left) * plan.thrift
-    return worth if plan.robot == plan.planner else worth / HANDOVER
+    return chance(site, known, thinker, plan, time_left) * plan.thrift

@@ -132,6 +132,7 @@ TOTALS = fields(
     claim_excess="f8",
     settled="?",  # nothing has touched a fact that doesn't drift since those were last scored
     own_lost="?",  # the own posteriors are not kept up in this episode
+    forged="?",  # a team has made evidence up, and so has had a hand in the own posteriors
     sight="i1",  # a Sight, in this step
     endings="i8",  # in this step alone
 )

@@ -99,7 +99,6 @@ def test_an_output_never_replaces_an_input(refused, line):
         "run --log policy.npz",
         "run --log memory.json",
         "run --log calibrator.json",
-        "run tiny --team mine:team --log mine.py",
         "watch tiny --save a.png --log my.toml",
         "watch tiny --save notes.png",
         "replay red-item-solo --save notes.gif",

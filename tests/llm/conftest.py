@@ -112,7 +112,12 @@ def server(monkeypatch, tmp_path, optional_module):
 
     script.stop, script.cache = stop, tmp_path / "replies"
     script.keys = {"model": "scripted", "cache": str(script.cache), "server.backoff": 0}
-    script.words = [word for k, v in script.keys.items() for word in ("--set", f"team.{k}={v}")]
+    script.keys["fixed_questions"] = False  # they have tests of their own
+    script.words = [
+        word
+        for k, v in script.keys.items()
+        for word in ("--set", f"team.{k}={v}".replace("False", "false"))
+    ]
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{listener.server_port}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")

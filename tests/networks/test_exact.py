@@ -116,7 +116,7 @@ def test_the_centre_is_the_simulators_own_posterior():
     floor = "epcaw-map 1\n" + "".join(
         f"zone {name}: x {3 * at}-{3 * at + 2}, y 0-2\n" for at, name in enumerate(zones)
     )
-    floor += "design\nRR.RR.RR.\n.........\nD.......C\n"
+    floor += "grid\nRR.RR.RR.\n.........\nD.......C\n"
     item = {"item": 0, "record": "A", "age": case.record_age}
     settings = {
         "stock.drift": 1,

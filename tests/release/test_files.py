@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from epcaw_sim import load_replay
 from epcaw_sim.replay.reader import samples
+from epcaw_sim.tracking.fields import FIELDS
 from tests.release.conftest import RELEASES
 from tests.release.model import addressed
 from tests.release.pin import PORT
@@ -18,8 +20,11 @@ LOGS = sorted({log for release in RELEASES for log in release.glob("files/logs/*
 def test_its_scenario_map_team_memory_calibrator_policy_and_replies_give_what_they_gave(
     release, among_its_files, command, optional_module, monkeypatch
 ):
-    optional_module("openai")
-    monkeypatch.setattr("epcaw_sim.teams.llm.server._client", lambda *_: pytest.fail("not cached"))
+    def unreachable(*_):
+        raise openai.APIConnectionError(request=SimpleNamespace(headers={}))
+
+    openai = optional_module("openai")
+    monkeypatch.setattr("epcaw_sim.teams.llm.server._client", unreachable)
     with addressed(PORT):
         for line, before in json.loads((release / "printed.json").read_text()).items():
             done = command(*line.split(), "--json")
@@ -30,7 +35,9 @@ def test_its_scenario_map_team_memory_calibrator_policy_and_replies_give_what_th
 def changes(before, now):
     """Of what the release printed, with room for another processor's rounding."""
     if isinstance(before, dict):
-        return {key: found for key in before if (found := changes(before[key], now[key]))}
+        assert before.keys() <= now.keys()
+        kept = (key for key in before if not (key in FIELDS and FIELDS[key].redefined))
+        return {key: found for key in kept if (found := changes(before[key], now[key]))}
     same = now == (pytest.approx(before, abs=1e-3) if isinstance(before, float) else before)
     return None if same else (before, now)
 

@@ -39,7 +39,8 @@ def test_each_world_matches_the_pettingzoo_environment_across_an_autoreset(keys,
             assert (vector.posterior()[index] == env.posterior()).all()
             assert (vector.beliefs()[index] == env.beliefs()).all()
             assert (vector.state()[index] == env.state()).all()
-            assert vector.summaries()[index].items() <= env.summary().items()
+            if env.summary()["steps"]:  # until then, a team might yet be put to work
+                assert vector.summaries()[index].items() <= env.summary().items()
         actions = allowed(batched["action_mask"], chance)
         batched, _, _, truncated, infos = vector.step(actions)
         for index, env in enumerate(singles):

@@ -140,8 +140,9 @@ def test_a_fitted_file_serves_a_team_file_beside_it(command, tmp_path):
         for each in (team, "solo")
     )
     assert abs(fitted["overconfidence"]) < 0.1 < plain["overconfidence"]
-    failed = command("calibrate", "tiny", "--team", "random", "--episodes", 1, "--out", team)
-    assert (failed.code, "nothing to fit" in failed.err, "[" in team.read_text()) == (2, True, True)
+    failed = command("calibrate", "tiny", "--team", "random", "--episodes", 1, "--out", words[-1])
+    assert (failed.code, "nothing to fit" in failed.err) == (2, True)
+    assert load_calibrator(str(words[-1]))
 
 
 def test_a_calibrator_of_version_1_still_opens():

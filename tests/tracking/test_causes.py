@@ -30,11 +30,8 @@ def test_a_plan_succeeds_by_delivering_on_time():
     assert simulation.summary("")["overconfidence"] == -0.25
 
 
-@pytest.mark.parametrize(
-    ("age", "seen_by", "explanation"),
-    [(0, [], "bad_luck"), (300, [], "overconfidence"), (0, [1], "missing_information")],
-)
-def test_an_epistemic_failure_is_explained_by_three_probabilities(age, seen_by, explanation):
+@pytest.mark.parametrize(("age", "seen_by"), [(0, []), (300, []), (0, [1])])
+def test_an_epistemic_failure_keeps_the_probabilities_of_its_false_assumption(age, seen_by):
     drifting = {"stock.drift": 1, "stock.stay": 200, "stock.busy_share": 0}
     settings = red("West", "East", age, seen_by=seen_by) | drifting | {"stock.record_error": 0.05}
     simulation = staged(PAIR, settings)
@@ -43,7 +40,6 @@ def test_an_epistemic_failure_is_explained_by_three_probabilities(age, seen_by, 
     # Half of the count's errors would have written "missing", which no item is here.
     warranted = 0.5 + (0.95 / 0.975 - 0.5) * (1 - 1 / 200) ** age
     assert (verdict.cause, verdict.failed_on) == ("epistemic", "outdated")
-    assert verdict.explanation == explanation
     assert (verdict.assumed, verdict.actual, verdict.record_age) == (0, 1, age)
     assert verdict.warranted == pytest.approx(warranted, abs=1e-5)
     assert verdict.posterior == pytest.approx(0 if seen_by else warranted)

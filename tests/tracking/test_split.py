@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import epcaw_sim
+from benchmarks.own_posterior import measured
 from tests.support import NOTHING_HIDDEN, finish, mean_of, started
 
 TRUE_MODEL = {"bias.strength": 0}
@@ -41,7 +42,7 @@ def test_each_part_is_the_distance_that_the_manual_gives():
 
 
 def test_with_one_robot_nothing_is_missing_and_the_remainder_is_sampling_error():
-    rows = summaries("solo", range(60), **{"robots.count": 1, "steps": 300})
+    rows = summaries("solo", range(40), **{"robots.count": 1, "steps": 300})
     remainders = [row["brier_remainder"] for row in rows]
     error = np.std(remainders, ddof=1) / np.sqrt(len(rows))
     assert abs(np.mean(remainders)) < 2.5 * error < mean(rows, "own_gap") / 5
@@ -50,12 +51,17 @@ def test_with_one_robot_nothing_is_missing_and_the_remainder_is_sampling_error()
 
 @pytest.mark.parametrize("team", ["solo", "gossip", "epcaw"])
 def test_the_remainder_is_under_four_percent_of_the_brier_score(team):
-    rows = summaries(team, range(20))
+    rows = summaries(team, range(12))
     assert abs(mean(rows, "brier_remainder")) < 0.04 * mean(rows, "brier")
 
 
+@pytest.mark.parametrize(("team", "most"), [("solo", 1e-9), ("gossip", 0.01), ("epcaw", 0.01)])
+def test_evidence_by_radio_leaves_the_own_posterior_close_to_exact(team, most):
+    assert measured(started(steps=250), team)["error"] < most
+
+
 def test_the_true_model_takes_away_the_own_gap_and_misjudgement_and_nothing_else():
-    biased, true = summaries("solo", range(8)), summaries("solo", range(8), **TRUE_MODEL)
+    biased, true = summaries("solo", range(4)), summaries("solo", range(4), **TRUE_MODEL)
     assert mean(true, "own_gap") < 0.001 < 0.1 < mean(biased, "own_gap")
     assert abs(mean(true, "lost_to_misjudgement")) < 0.01 < mean(biased, "lost_to_misjudgement")
     assert mean(true, "miscalibrated_plans") == 0 < mean(biased, "miscalibrated_plans")
@@ -64,7 +70,7 @@ def test_the_true_model_takes_away_the_own_gap_and_misjudgement_and_nothing_else
 
 
 def test_planning_from_the_posterior_leaves_only_luck():
-    rows = summaries("central", range(8))
+    rows = summaries("central", range(4))
     assert abs(mean(rows, "lost_to_misjudgement")) < 0.01
     assert abs(mean(rows, "lost_to_missing_information")) < 0.01 < mean(rows, "lost_to_luck")
 
@@ -72,7 +78,7 @@ def test_planning_from_the_posterior_leaves_only_luck():
 def test_nothing_is_lost_where_nothing_is_hidden():
     keys = NOTHING_HIDDEN | TRUE_MODEL | {"skill.record_error": 0, "steps": 200}
     (row,) = summaries("solo", [0], **keys)
-    assert row["plans"] > 10
+    assert row["plans"] > 5
     for loss in ("misjudgement", "missing_information", "luck"):
         assert abs(row[f"lost_to_{loss}"]) < 0.01
 

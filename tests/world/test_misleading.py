@@ -51,7 +51,7 @@ def test_a_dock_rejects_a_lookalike_or_the_wrong_twin(kind, settings, wrong):
     assert (summary["on_time"], summary["false_completions"]) == (1 - wrong, wrong)
     assert robots(simulation)["reward"][0] == (-2 if wrong else 1)
     assert verdict.failed_on == ("identity" if wrong else None)
-    assert verdict.explanation == ("overconfidence" if wrong else None)
+    assert verdict.miscalibrated
 
 
 @pytest.mark.parametrize("wrong", [0, 1])

@@ -7,11 +7,13 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
+from epcaw_sim.engine.stating import ORDER
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.councils.roles import Roles
 from epcaw_sim.teams.llm import forms
 from epcaw_sim.teams.llm.asking import Asker, Talk
 from epcaw_sim.teams.llm.quoting import quoted
+from epcaw_sim.teams.llm.server import Unreachable
 
 
 class FixedAnswers:
@@ -19,17 +21,30 @@ class FixedAnswers:
 
     def __init__(self, context: PlanningContext, roles: Sequence[Roles]) -> None:
         self._context, self._roles = context, roles
+        self._begun = False
         self._planned: set[int] = set()  # orders
         # By order, item and the step of its receipt; None where the model gave no usable reply.
         self._answers: dict[tuple[int, int, int], Array | None] = {}
 
     def ask(self, asker: Asker) -> None:
         due = [(robot, key) for robot, key in self._questions() if key not in self._answers]
-        found = asker.hold([self._locate(self._roles[robot], key[1]) for robot, key in due])
+        if not due or asker.offline:
+            return
+        try:
+            found = asker.hold([self._locate(self._roles[robot], key[1]) for robot, key in due])
+        except Unreachable as error:
+            if self._begun:
+                raise
+            # The cache may hold the whole of an episode that was played without these questions.
+            asker.offline = error
+            return
         self._answers |= {key: answer for (_, key), answer in zip(due, found, strict=True)}
+        self._begun = True
 
-    def stated(self, decision: Decision) -> Array:
-        """(robots, items of a product, places), with NaN for no answer."""
+    def stated(self, decision: Decision) -> dict[str, Array] | None:
+        """Rows shaped (robots, items of a product, places), with NaN for no answer."""
+        if not self._begun:
+            return None
         site, briefing = self._context.site, self._context.briefing
         rows = np.full((briefing.robots, site.rules.items_each, len(briefing.zones) + 1), np.nan)
         questions = self._questions()
@@ -39,7 +54,7 @@ class FixedAnswers:
                 rows[robot, key[1] - site.firsts[site.facts["product"][key[1]]]] = answer
         orders = self._context.known.robots["order"]
         self._planned.update(int(orders[plan.planner]) for plan in decision.plans)
-        return rows
+        return {ORDER: rows}
 
     def _questions(self) -> list[tuple[int, tuple[int, int, int]]]:
         """Each with its robot."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import slot
-from epcaw_sim.engine.stating import ORDER
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.scoring import REFUTED
 from epcaw_sim.teams.councils.answers import FixedAnswers
@@ -76,9 +75,7 @@ class LanguageCouncil:
         return list(self._roles[robot].memory.constraints)
 
     def report(self, decision: Decision) -> Decision:
-        beliefs = (
-            {ORDER: self._answers.stated(decision)} if self._settings.fixed_questions else None
-        )
+        beliefs = self._answers.stated(decision)
         return replace(decision, calls=self._asker.take_calls(), beliefs=beliefs)
 
     def _failure(self, plan: Plan) -> str:

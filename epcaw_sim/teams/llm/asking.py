@@ -71,6 +71,7 @@ class Asker:
         self._calls = self._tokens = 0
         self._model_checked = self._warned = False
         self._log: list[Call] = []
+        self.offline: server.Unreachable | None = None  # raised if the cache doesn't suffice
 
     def take_calls(self) -> list[Call]:
         calls, self._log = self._log, []
@@ -107,6 +108,13 @@ class Asker:
             elif inquiry.answer is None:
                 calls[-1] = replace(calls[-1], status="invalid")
             self._log += calls
+        if self.offline and inquiries:
+            warnings.warn(
+                "The server can't be reached, so the episode is played from the cache, and the "
+                "fixed questions, which are not in it, are left out.",
+                InputWarning,
+                stacklevel=1,
+            )
         return [inquiry.answer for inquiry in inquiries]
 
     def _open(self, question: Question) -> _Inquiry:
@@ -135,6 +143,8 @@ class Asker:
         """Gets a reply to each, or raises."""
         if not inquiries:
             return
+        if self.offline:
+            raise self.offline
         options = self._settings.server
         retries = options.retries if options.outage_retries is None else options.outage_retries
         backoff = options.backoff

@@ -30,6 +30,10 @@ class ServerError(InputError):
     """No retry would help, so the whole run ends."""
 
 
+class Unreachable(ServerError):
+    """The server took no connection at an episode's first request."""
+
+
 class Outage(ConnectionError):
     """The server gave no reply, and may later. The episode fails, and has no score."""
 
@@ -102,7 +106,7 @@ def check_model(model: str, timeout: float) -> bool:
     except openai.APIConnectionError as error:
         if _interruption(error):
             return False
-        raise ServerError(
+        raise Unreachable(
             f"The server at {_address()} can't be reached ({_safe(error.__cause__ or error)}). "
             "Start it, or correct OPENAI_BASE_URL."
         ) from None
