@@ -22,6 +22,7 @@ class Means:
     navigator: str
     plans_from: str
     access: Access  # any but "own" makes it a reference
+    uses_filter: bool = False  # it acts on the built-in beliefs, so their scores are its own
 
 
 @dataclass(frozen=True, eq=False)

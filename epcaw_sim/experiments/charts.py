@@ -1,13 +1,13 @@
 """Figures as plain data. The same numbers are drawn and saved as CSV."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from epcaw_sim.experiments.statistics import Estimate
 
-ChartKind = Literal["intervals", "stacks", "lines", "curves", "reliability", "scatter"]
+ChartKind = Literal["intervals", "groups", "stacks", "lines", "curves", "reliability", "scatter"]
 
 
 class Point(NamedTuple):
@@ -29,11 +29,16 @@ class Panel:
     series: Sequence[Series]
     y_label: str = ""  # if the panels measure different things
     zero: bool = False  # draw the line of no difference
+    x_label: str = ""  # in place of the chart's
+    ends: Mapping[str, str] = field(default_factory=dict)  # by category, words after its stack
 
 
 @dataclass(frozen=True)
 class Chart:
-    """`intervals` and `stacks` lie on their side: x is a category, listed down the page."""
+    """`intervals`, `groups` and `stacks` lie on their side: x is a category, down the page.
+
+    In `groups`, every series has an interval for each category.
+    """
 
     name: str  # of its files
     title: str
@@ -59,7 +64,10 @@ class Chart:
             for series in panel.series:
                 for point in series.points:
                     where = {"panel": panel.title, "series": series.name}
-                    axes = {"x_label": self.x_label, "y_label": panel.y_label or self.y_label}
+                    axes = {
+                        "x_label": panel.x_label or self.x_label,
+                        "y_label": panel.y_label or self.y_label,
+                    }
                     yield (
                         where
                         | axes

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any
 
-from epcaw_sim.experiments import metrics
-from epcaw_sim.experiments.cells import Cell
-from epcaw_sim.experiments.metrics import LEARNED, SUCCESS, Metric, users_metric
-from epcaw_sim.experiments.results import Result, Results, labels
+from epcaw_sim.experiments.metric import FEWEST_UNITS, Metric
+from epcaw_sim.experiments.metrics import LEARNED, RADIO, RADIO_NOTE, SUCCESS, users_metric
+from epcaw_sim.experiments.results import NOT_STATED, Result, Results
 from epcaw_sim.experiments.tables import TextTable
+
+INCONCLUSIVE = (
+    f"A difference is inconclusive if its interval holds zero, or if it rests on fewer than "
+    f"{FEWEST_UNITS} seeds or sequences."
+)
 
 
 def resampling(results: Results) -> str:
@@ -27,13 +30,13 @@ def success_table(
             *(result.cell.setting, result.name, str(result.sample.episodes)),
             SUCCESS.text(SUCCESS.of(result.sample)),
             gain_text(SUCCESS, result, results.baseline(result)),
-            *(metric.value_text(result.sample) for metric in others),
+            *(_cell(metric, result, interval=False) for metric in others),
         ]
         for result in results
     ]
     header = ["Scenario", "Team", "Episodes", SUCCESS.label, "Gain (points)"]
     note = f"A gain is over the scenario's first team, on the same seeds. {resampling(results)}"
-    note = " ".join([note, *_caveats(results)])
+    note = " ".join([note, INCONCLUSIVE, *_caveats(results), *_not_stated(rows)])
     return TextTable(
         title, [*header, *(metric.label for metric in others)], rows, note, text_columns=2
     )
@@ -69,21 +72,64 @@ def _caveats(results: Results) -> Iterator[str]:
 
 
 def metric_table(
-    title: str, results: Results, shown: Sequence[Metric], note: str = ""
+    title: str,
+    results: Results,
+    shown: Sequence[Metric],
+    note: str = "",
+    intervals: Sequence[Metric] | None = None,
 ) -> TextTable:
+    """`intervals` are the metrics that get theirs, if not all do."""
     rows = [
-        [result.cell.setting, result.name, *(m.text(m.of(result.sample)) for m in shown)]
+        [_cell(metric, result, intervals is None or metric in intervals) for metric in shown]
         for result in results
     ]
-    header = ["Scenario", "Team", *(m.label[0].upper() + m.label[1:] for m in shown)]
-    return TextTable(title, header, rows, f"{note} {resampling(results)}".strip(), text_columns=2)
+    return _by_team(title, results, [m.label[0].upper() + m.label[1:] for m in shown], rows, note)
+
+
+def difference_table(
+    title: str, results: Results, plain: Sequence[Metric], compared: Sequence[Metric], note: str
+) -> TextTable:
+    """Each compared metric is followed by its difference from the first team's."""
+    rows = [[_cell(metric, result, interval=False) for metric in plain] for result in results]
+    header = [metric.label for metric in plain]
+    for metric in compared:
+        header += [metric.label, "Difference"]
+        for row, result in zip(rows, results, strict=True):
+            row += [_cell(metric, result), gain_text(metric, result, results.baseline(result))]
+    return _by_team(title, results, header, rows, note)
+
+
+def radio_table(results: Results) -> TextTable:
+    return metric_table("Radio", results, (SUCCESS, *RADIO), RADIO_NOTE, [SUCCESS])
+
+
+def _by_team(
+    title: str, results: Results, header: list[str], rows: list[list[str]], note: str
+) -> TextTable:
+    named = [[r.cell.setting, r.name, *row] for r, row in zip(results, rows, strict=True)]
+    note = " ".join([note, *_not_stated(rows), resampling(results)]).strip()
+    return TextTable(title, ["Scenario", "Team", *header], named, note, text_columns=2)
+
+
+def _cell(metric: Metric, result: Result, interval: bool = True) -> str:
+    if result.borrows(metric):
+        return NOT_STATED
+    return metric.text(metric.of(result.sample)) if interval else metric.value_text(result.sample)
+
+
+def _not_stated(rows: list[list[str]]) -> Iterator[str]:
+    if any(NOT_STATED in row for row in rows):
+        yield (
+            f'"{NOT_STATED.capitalize()}" stands where the figure would be in whole or part that '
+            "of the built-in filter, and not the team's."
+        )
 
 
 def means_table(results: Results) -> TextTable:
     rows = []
     for group in results.by("variant").values():
         means, spoke = group[0].cell.means, any(s.count("bits") for s in group.samples)
-        scored = " and ".join(dict.fromkeys(result.belief_source for result in group))
+        scored = " and ".join(dict.fromkeys(result.whose_beliefs for result in group))
         rows.append(
             [
                 max(group, key=lambda result: result.capped).name,
@@ -112,7 +158,7 @@ def learning_table(results: Results) -> TextTable:
         for result, sample in zip(group, samples, strict=True):
             rows.append([*where, result.name, *(m.value_text(sample) for m in LEARNED)])
             if result is not group[0]:
-                gains = (m.text(m.gain([sample], samples[:1]), signed=True) for m in LEARNED)
+                gains = (m.gain_text([sample], samples[:1]) for m in LEARNED)
                 rows.append([*where, f"… minus {group[0].name}", *gains])
     header = ["Scenario", "Episodes", "Team", *(metric.label for metric in LEARNED)]
     note = f"Differences are on the same seeds. {resampling(results)}"
@@ -122,21 +168,4 @@ def learning_table(results: Results) -> TextTable:
 def gain_text(metric: Metric, result: Result, baseline: Result) -> str:
     if result is baseline:
         return "baseline"
-    return metric.text(metric.gain([result.sample], [baseline.sample]), signed=True)
-
-
-def estimates(results: Results, cells: Sequence[Cell]) -> Iterator[dict[str, Any]]:
-    """The rows of summary.csv: every metric of every cell, and its paired difference."""
-    for result in results:
-        which, baseline = labels(result.cell, cells), results.baseline(result)
-        for metric in (*metrics.ALL, *users_metrics(results)):
-            gain = metric.gain([result.sample], [baseline.sample])
-            yield {
-                **which,
-                "episodes": result.sample.episodes,
-                "metric": metric.key,
-                **metric.of(result.sample)._asdict(),
-                "baseline": baseline.cell.variant,
-                **dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)),
-                "capped_episodes": result.capped,
-            }
+    return metric.gain_text([result.sample], [baseline.sample])

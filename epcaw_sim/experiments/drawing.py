@@ -23,8 +23,8 @@ from epcaw_sim.experiments.charts import Chart, Panel, Series
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#332288")
 _MARKERS = "osD^vPX<>"
 _REFERENCE_COLOURS = ("#000000", "#8A8A8A")
-_FILLS = ("#0072B2", "#E69F00", "#882255", "#56B4E9", "#009E73", "#BBBBBB", "#555555")
-_SIDEWAYS = ("intervals", "stacks")
+_FILLS = ("#0072B2", "#E69F00", "#882255", "#56B4E9", "#332288", "#009E73", "#BBBBBB", "#555555")
+_SIDEWAYS = ("intervals", "groups", "stacks")
 _DODGE = 2.5  # points
 _WIDTH = 10  # inches, for three panels
 _STYLE = {
@@ -64,7 +64,9 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
     rows = math.ceil(count / columns)
     words = [p.x for panel in chart.panels for s in panel.series for p in s.points]
     categories = [word for word in dict.fromkeys(words) if isinstance(word, str)]
-    height = 0.85 + 0.27 * len(categories) if sideways else 3.1
+    height = (
+        0.85 + (0.42 if chart.kind == "groups" else 0.27) * len(categories) if sideways else 3.1
+    )
     size = (6.5 if count == 1 else _WIDTH, rows * height + 0.7)
     figure = Figure(figsize=size, layout="constrained")
     alike = len({panel.y_label for panel in chart.panels}) == 1
@@ -80,10 +82,13 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
             axes.set_xlabel(measure)
         else:
             legend |= _draw_upright(axes, chart, panel, categories, teams)
-            axes.set_xlabel(chart.x_label)
+            axes.set_xlabel(panel.x_label or chart.x_label)
             axes.set_ylabel(measure if index % columns == 0 or not alike else "")
     if chart.kind == "stacks":
-        grid[0].set_xlim(left=0)
+        room = 0.07 * (columns + 1) if any(panel.ends for panel in chart.panels) else 0.05
+        for axes in grid:
+            axes.set_xmargin(room)
+        grid[0].set_xlim(left=min(0, *(axes.dataLim.x0 for axes in grid[:count])))
     for unused in grid[count:]:
         unused.remove()
     if legend:
@@ -103,19 +108,29 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
 def _draw_sideways(
     axes: Axes, chart: Chart, panel: Panel, categories: list[str], teams: Sequence[str]
 ) -> dict[str, Any]:
-    legend, ends = {}, np.zeros(len(categories))
-    for series, fill in zip(panel.series, cycle(_FILLS)):
-        at = [categories.index(str(point.x)) for point in series.points]
+    legend, starts, ends = {}, np.zeros(len(categories)), np.zeros(len(categories))
+    for place, (series, fill) in enumerate(zip(panel.series, cycle(_FILLS))):
+        at = np.array([categories.index(str(point.x)) for point in series.points], int)
         value, low, high = _values(series)
         if chart.kind == "stacks":
             value = np.nan_to_num(value)
+            base = np.where(value < 0, starts[at], ends[at])
             legend[series.name] = axes.barh(
-                at, value, 0.7, ends[at], color=fill, edgecolor="white", linewidth=0.6
+                at, value, 0.7, base, color=fill, edgecolor="white", linewidth=0.6
             )
-            ends[at] += value
+            starts[at] += np.minimum(value, 0)
+            ends[at] += np.maximum(value, 0)
         else:
             look: dict[str, Any] = _look(series, teams) | {"linestyle": "none"}
-            axes.errorbar(value, at, xerr=(value - low, high - value), capsize=2, **look)
+            errors = (value - low, high - value)
+            if chart.kind == "groups":
+                rows = at + 0.7 * ((place + 0.5) / len(panel.series) - 0.5)
+                legend[series.name] = axes.errorbar(value, rows, xerr=errors, **look)
+            else:
+                axes.errorbar(value, at, xerr=errors, capsize=2, **look)
+    for category, words in panel.ends.items():
+        row = categories.index(category)
+        axes.annotate(words, (ends[row], row), (4, 0), textcoords="offset points", va="center")
     if panel.zero:
         axes.axvline(0, color="#555555", linewidth=0.8)
     axes.use_sticky_edges = False

@@ -10,8 +10,8 @@ from typing import Any, get_args
 from epcaw_sim import __version__
 from epcaw_sim.errors import InputError
 from epcaw_sim.experiments.cells import Cell
-from epcaw_sim.experiments.comparison import estimates
 from epcaw_sim.experiments.design import Design, cells_of
+from epcaw_sim.experiments.estimates import estimates
 from epcaw_sim.experiments.fingerprints import simulator_fingerprint
 from epcaw_sim.experiments.first_manifest import FIRST_RELEASE
 from epcaw_sim.experiments.manifest import Manifest
@@ -31,7 +31,7 @@ from epcaw_sim.experiments.store import (
 )
 from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.experiments.time_limit import check_time_limit
-from epcaw_sim.experiments.unfinished import plain_report, with_missing
+from epcaw_sim.experiments.unfinished import plain_report, with_missing, with_unmeasured
 from epcaw_sim.experiments.work import Meter
 from epcaw_sim.experiments.workers import Workers, start_workers
 from epcaw_sim.files.reading import is_file
@@ -128,6 +128,7 @@ def _publish(
     summary = list(estimates(results, cells))
     enough = bool(results) and (len(results) == len(cells) or not manifest.study)
     report = with_missing((reporter if enough else plain_report)(results), results, manifest)
+    report = with_unmeasured(report, results, manifest)
     if folder is None:
         episodes = partial(deepcopy, list(rows(store, cells)))
     else:

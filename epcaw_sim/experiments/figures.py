@@ -11,8 +11,9 @@ import numpy as np
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments.cells import value_text
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
-from epcaw_sim.experiments.metrics import BITS, SUCCESS, Metric
-from epcaw_sim.experiments.results import Result, Results
+from epcaw_sim.experiments.metric import Metric
+from epcaw_sim.experiments.metrics import BITS, BITS_RECEIVED, SUCCESS
+from epcaw_sim.experiments.results import NOT_STATED, Result, Results
 from epcaw_sim.experiments.statistics import Estimate, estimate, ratio
 
 _GAIN = "Gain in success (points)"
@@ -20,7 +21,7 @@ _FEWEST_STATEMENTS = 10  # in a bin, for it to be drawn
 
 
 def success(results: Results) -> Chart:
-    panels = _by_setting(results, lambda r: [Point(r.name, _shown(SUCCESS, SUCCESS.of(r.sample)))])
+    panels = _by_setting(results, lambda r: [Point(r.name, SUCCESS.shown(SUCCESS.of(r.sample)))])
     caption = "The share of orders delivered on time, with 95% intervals."
     return chart_of(
         results, "success", "Success", caption, "intervals", "Team", SUCCESS.label, panels
@@ -30,7 +31,7 @@ def success(results: Results) -> Chart:
 def gains(results: Results, name: str = "gain") -> Chart:
     others = Results(r for r in results if r is not results.baseline(r))
     panels = _by_setting(others, lambda r: [Point(r.name, _gain(r, results))], zero=True)
-    caption = "Differences on the same seeds, with 95% intervals."
+    caption = "Differences on the same seeds. One whose 95% interval crosses zero is inconclusive."
     title = f"Gain over {_baselines(results)}"
     return chart_of(results, name, title, caption, "intervals", "Team", _GAIN, panels)
 
@@ -92,14 +93,16 @@ def stacked(
 
 
 def success_against_bits(results: Results) -> Chart:
-    def points(result: Result) -> list[Point]:
-        sent = _shown(BITS, BITS.of(result.sample)).value
-        return [Point(sent, _shown(SUCCESS, SUCCESS.of(result.sample)))]
+    def panels(bits: Metric) -> list[Panel]:
+        def points(result: Result) -> list[Point]:
+            used = bits.shown(bits.of(result.sample)).value
+            return [Point(used, SUCCESS.shown(SUCCESS.of(result.sample)))]
 
-    title, x_label = "Success against bits sent", "Kilobits sent in an episode"
-    caption = "Up and to the left is better. Bars are 95% intervals."
-    panels = _by_setting(results, points)
-    return chart_of(results, "bits", title, caption, "scatter", x_label, SUCCESS.label, panels)
+        return [replace(panel, x_label=bits.label) for panel in _by_setting(results, points)]
+
+    both = [*panels(BITS), *(panels(BITS_RECEIVED) if results.current else [])]
+    title, caption = "Success against bits", "Up and to the left is better. Bars are 95% intervals."
+    return chart_of(results, "bits", title, caption, "scatter", "", SUCCESS.label, both)
 
 
 def sweep(results: Results, key: str, name: str, metric: Metric = SUCCESS) -> Chart:
@@ -122,7 +125,7 @@ def sweep(results: Results, key: str, name: str, metric: Metric = SUCCESS) -> Ch
             found[True] = metric.gain([result.sample], [baseline.sample])
         for is_gain, y in found.items():
             points = lines[line.cell.setting, is_gain].setdefault((line.name, line.reference), [])
-            points += [Point(values[x] if numeric else x, _shown(metric, y)) for x in at]
+            points += [Point(values[x] if numeric else x, metric.shown(y)) for x in at]
     difference = _GAIN if metric is SUCCESS else f"Difference in {metric.label}"
     panels = [
         Panel(
@@ -150,7 +153,7 @@ def learning(results: Results, shown: Sequence[Metric]) -> list[Chart]:
         for at in range(result.cell.sequence):
             ours, theirs = (r.sample.at(slice(at, at + 1)) for r in (result, against or result))
             found = metric.of(ours) if against is None else metric.gain([ours], [theirs])
-            points.append(Point(at + 1, _shown(metric, found)))
+            points.append(Point(at + 1, metric.shown(found)))
         return Series(result.name, points, result.reference)
 
     values, differences = [], []
@@ -181,20 +184,20 @@ def _by_setting(
 
 def chart_of(results: Results, *fields: Any) -> Chart:
     """Every figure says whose beliefs were scored."""
-    stating = dict.fromkeys(r.cell.variant for r in results if r.belief_source != "built-in")
-    note = "Beliefs scored: built-in" + f"; stated for {', '.join(stating)}" * bool(stating)
-    if all(result.belief_source == "stated" for result in results):
-        note = "Beliefs scored: stated"
-    return replace(Chart(*fields), footnote=f"{note}.")
+    sources = {result.cell.variant: result.whose_beliefs for result in results}
+    stating = [team for team, source in sources.items() if source not in ("built-in", NOT_STATED)]
+    silent = [team for team, source in sources.items() if source == NOT_STATED]
+    notes = ["built-in"] if any("built-in" in source for source in sources.values()) else []
+    if stating:
+        notes.append(f"stated for {', '.join(stating)}" if notes or silent else "stated")
+    if silent:
+        notes.append(f"none for {', '.join(silent)}, which did not state them all")
+    return replace(Chart(*fields), footnote=f"Beliefs scored: {'; '.join(notes)}.")
 
 
 def _gain(result: Result, results: Results) -> Estimate:
-    return _shown(SUCCESS, SUCCESS.gain([result.sample], [results.baseline(result).sample]))
+    return SUCCESS.shown(SUCCESS.gain([result.sample], [results.baseline(result).sample]))
 
 
 def _baselines(results: Results) -> str:
     return " or ".join(dict.fromkeys(results.baseline(result).name for result in results))
-
-
-def _shown(metric: Metric, found: Estimate) -> Estimate:
-    return Estimate(*(metric.scale * number for number in found))

@@ -118,4 +118,4 @@ def _means(rows: list[Table]) -> Means:
         return Means(navigator, "the exact posterior", "posterior")
     if stated and all(row.get("brier") == 0 for row in rows):
         return Means(navigator, "the truth", "truth")
-    return Means(navigator, "its robots' own beliefs" if shipped else _UNKNOWN, "own")
+    return Means(navigator, "its robots' own beliefs" if shipped else _UNKNOWN, "own", shipped)

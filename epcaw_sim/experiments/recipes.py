@@ -59,7 +59,7 @@ def recipe_for(source: Any, overrides: Table) -> Recipe:
         {} if ours else overrides,
         name,
         team.control,
-        Means(own.navigator, own.plans_from, access_of(team)),
+        Means(own.navigator, own.plans_from, access_of(team), own.uses_filter),
         bool(own.remembers) if ours else None,
         digest(outline),
         own.compiles_like,

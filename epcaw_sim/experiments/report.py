@@ -37,6 +37,10 @@ class Report:
     printed: Sequence[TextTable | str] = ()  # what the command prints
 
 
+def tables_of(chapters: Sequence[Chapter]) -> list[TextTable]:
+    return [item for chapter in chapters for item in chapter.items if isinstance(item, TextTable)]
+
+
 def write_report(
     folder: Path, report: Report, manifest: Manifest, failures: Sequence[Failure], workers: Workers
 ) -> None:

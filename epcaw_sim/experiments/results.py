@@ -3,15 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.errors import InputError
+from epcaw_sim.experiments.attribution import borrowed
 from epcaw_sim.experiments.cells import Cell
+from epcaw_sim.experiments.metric import Metric
 from epcaw_sim.experiments.statistics import Sample
 from epcaw_sim.experiments.store import Store
+
+NOT_STATED = "not stated"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +24,24 @@ class Result:
     """A cell that finished at least one unit."""
 
     cell: Cell
-    sample: Sample
+    scored: Sample  # all that was measured
     belief_source: str
+    borrowed: frozenset[str]  # the columns that are the built-in filter's, and not the team's
+    current: bool  # its episodes were measured against each robot's own posterior
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Only what is the team's own. Tables and figures are made from this."""
+        return self.scored.without(self.borrowed)
+
+    def borrows(self, metric: Metric) -> bool:
+        if not self.borrowed:
+            return False
+        return metric.is_known(self.scored) and not metric.is_known(self.sample)
+
+    @property
+    def whose_beliefs(self) -> str:
+        return NOT_STATED if "brier" in self.borrowed else self.belief_source
 
     @property
     def reference(self) -> bool:
@@ -54,6 +75,10 @@ class Results(list[Result]):
     def baseline(self, result: Result) -> Result:
         """The first team in the same setting."""
         return self.where(part=result.cell.part, setting=result.cell.setting)[0]
+
+    @property
+    def current(self) -> bool:
+        return all(result.current for result in self)
 
     @property
     def samples(self) -> list[Sample]:
@@ -102,13 +127,14 @@ def _read(store: Store, cell: Cell) -> Result | None:
     damaged = InputError(f"{store.path}: an episode of {cell.title} is damaged.")
     # Packed numbers take a tenth of the memory that the parsed rows would.
     packed: dict[str, Array] = defaultdict(lambda: np.full(len(whole), np.nan))
-    sources, texts = set(), set()
+    texts: dict[str, set[str]] = defaultdict(set)
+    current = True
     episodes = (each for each in store.episodes(cell.fingerprint, cell.seeds) if each.seed in whole)
     for place, episode in enumerate(episodes):
-        sources.add(episode.summary["belief_source"])
+        current = current and "own_gap" in episode.summary
         for name, value in (episode.summary | {"success": success_of(episode.summary)}).items():
             if isinstance(value, str):
-                texts.add(name)
+                texts[name].add(value)
             elif value is not None:
                 packed[name][place] = value
         for table, sums in episode.details.items():
@@ -119,7 +145,9 @@ def _read(store: Store, cell: Cell) -> Result | None:
                 if len(values) != packed[column].shape[1]:
                     raise damaged
                 packed[column][place] = values
-    if texts & packed.keys():
+    if texts.keys() & packed.keys():
         raise damaged
     columns = {name: c.reshape(len(units), length, *c.shape[1:]) for name, c in packed.items()}
-    return Result(cell, Sample(np.array(units), columns), " and ".join(sorted(sources)))
+    sample, sources = Sample(np.array(units), columns), texts["belief_source"]
+    foreign = () if cell.means.uses_filter else borrowed(sample, sources, texts["fixed_source"])
+    return Result(cell, sample, " and ".join(sorted(sources)), frozenset(foreign), current)

@@ -2,53 +2,21 @@
 
 import numpy as np
 
-from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import metric_table
-from epcaw_sim.experiments.metrics import Metric, mean
-from epcaw_sim.experiments.report import Chapter
+from epcaw_sim.experiments.metrics import STATEMENTS, mean
+from epcaw_sim.experiments.report import Chapter, tables_of
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Sample, estimate, ratio
 from epcaw_sim.experiments.tables import TextTable
 
 _SHARE = (0.0, 1.0)
-
-
-def _pooled(sample: Sample, name: str) -> Array:
-    """The mean over all statements, so that an episode weighs as much as it states."""
-    sums, count = (sample.total(f"statement_bins.{key}").sum(axis=1) for key in (name, "count"))
-    return ratio(sums, count)
-
-
-def _base_rate(sample: Sample) -> Array:
-    rate = _pooled(sample, "correct")
-    return rate * (1 - rate)
-
-
-STATEMENTS = (
-    mean("statements", "Statements an episode", digits=1),
-    Metric("pooled_statement_gap", "Gap", lambda s: _pooled(s, "gap"), _SHARE),
-    Metric(
-        "pooled_statement_excess",
-        "Excess",
-        lambda s: _pooled(s, "stated") - _pooled(s, "posterior"),
-        (-1, 1),
-    ),
-    Metric("pooled_statement_brier", "Brier", lambda s: _pooled(s, "brier"), _SHARE),
-    Metric(
-        "pooled_statement_posterior_brier",
-        "Posterior's Brier",
-        lambda s: _pooled(s, "posterior_brier"),
-        _SHARE,
-    ),
-    Metric("statement_base_rate_brier", "Base-rate Brier", _base_rate, _SHARE),
-)
 COSTS = (
-    mean("model_calls", "Calls", digits=1),
-    mean("prompt_tokens", "Prompt tokens", digits=0),
-    mean("reply_tokens", "Reply tokens", digits=0),
-    mean("invalid_replies", "Invalid replies", digits=1),
-    mean("capped_calls", "Capped calls", digits=1),
+    mean("model_calls", digits=1),
+    mean("prompt_tokens", digits=0),
+    mean("reply_tokens", digits=0),
+    mean("invalid_replies", digits=1),
+    mean("capped_calls", digits=1),
 )
 
 
@@ -63,9 +31,11 @@ def model_chapters(results: Results) -> list[Chapter]:
         "are the assumptions of the plans that it declares, so teams are scored on different facts."
     )
     note = (
-        "Gap is the mean squared distance to the exact posterior, and excess the mean stated "
-        "probability minus the posterior's. The base-rate forecast gives every statement the share "
-        "that were true, known in hindsight."
+        "A model chooses its statements, and can lower their mean by adding easy ones, so compare "
+        "teams on the fixed questions. The own gap is the mean squared distance to what the "
+        "robot's own evidence warrants. The gap is that to the exact posterior, so it also "
+        "charges for what others knew. Excess is the mean stated probability minus the "
+        "posterior's. The base-rate forecast gives every statement the share that were true."
     )
     items: list[TextTable | Chart] = [
         metric_table("Statements", results, STATEMENTS, note),
@@ -77,8 +47,7 @@ def model_chapters(results: Results) -> list[Chapter]:
 
 def model_tables(results: Results) -> list[TextTable]:
     """What the command prints."""
-    items = (item for chapter in model_chapters(results) for item in chapter.items)
-    return [item for item in items if isinstance(item, TextTable)]
+    return tables_of(model_chapters(results))
 
 
 def _asked(sample: Sample) -> bool:
@@ -101,8 +70,8 @@ def _against_posterior(results: Results) -> Chart:
         for setting, group in results.by("setting").items()
     ]
     caption = (
-        "Points below the diagonal are overconfident. There are ten equal bins, with 95% "
-        "intervals. A larger marker holds more of the team's statements."
+        "Points below the diagonal state more than the posterior. There are ten equal bins, with "
+        "95% intervals. A larger marker holds more of the team's statements."
     )
     title, labels = "Statements against the posterior", ("Stated probability", "Mean posterior")
     return Chart("statement-reliability", title, caption, "reliability", *labels, panels)

@@ -5,7 +5,7 @@ and whose others leave out one unit each. Arithmetic on the replicates of paired
 replicates of a gain, a ratio or a mean over tasks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,6 +52,24 @@ class Sample:
         values = self.column(column)
         totals = _replicated(np.nansum(values, axis=1))
         return totals * np.nan if np.isnan(values).all() else totals
+
+    def whole_total(self, column: str) -> Array:
+        """NaN unless every episode has the figure, since those that lack it are no random few."""
+        return _replicated(self.column(column).sum(axis=1))
+
+    def pooled(self, column: str, count: str) -> Array:
+        """Of a mean over some things in each episode: the mean over all of them.
+
+        `count` says how many an episode had, in one number or in bins. The result is NaN if an
+        episode had some and lacks their mean.
+        """
+        means, counts = self.column(column), self.column(count)
+        counts = np.nan_to_num(counts.sum(axis=2) if counts.ndim > 2 else counts)
+        sums = np.where(counts > 0, means * counts, 0)
+        return ratio(_replicated(sums.sum(axis=1)), _replicated(counts.sum(axis=1)))
+
+    def without(self, columns: Set[str]) -> "Sample":
+        return Sample(self.units, {n: c for n, c in self.columns.items() if n not in columns})
 
     def having(self, column: str) -> "Sample":
         """Only the units in which some episode has the figure."""

@@ -1,4 +1,4 @@
-"""What a report says when episodes are missing."""
+"""What a report says when episodes are missing, or lack some figures."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -53,6 +53,21 @@ def with_missing(report: Report, results: Results, manifest: Manifest) -> Report
         introduction=f"{note} {report.introduction}",
         chapters=[*report.chapters, Chapter(table.title, text, [table])],
         printed=[*report.printed, table],
+    )
+
+
+def with_unmeasured(report: Report, results: Results, manifest: Manifest) -> Report:
+    """It says which sections are left out, if an earlier version played the episodes."""
+    if results.current:
+        return report
+    line = (
+        "The Brier split, the fixed questions, the losses, misjudged plans and the explanations "
+        f"of failures are left out, and bits received are n/a, because epcaw-sim "
+        f"{manifest.version} did not measure them as they are now defined. It also counted every "
+        "slipped grip as a failure of execution. Play the episodes again to get them."
+    )
+    return replace(
+        report, introduction=f"{report.introduction} {line}", printed=[*report.printed, line]
     )
 
 

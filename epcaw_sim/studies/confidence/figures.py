@@ -8,6 +8,7 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.facts import KIND_NAMES
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
+from epcaw_sim.experiments.metric import Metric
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Sample, estimate, ratio
 from epcaw_sim.tracking.orders import Phase, Task
@@ -25,11 +26,7 @@ def _order_sums(sample: Sample, name: str, phase: Phase) -> Array:
     return sums.reshape(len(sums), len(Phase), len(Task), -1)[:, phase]
 
 
-def _ece(count: Array, stated: Array, correct: Array) -> Array:
-    return ratio(abs(stated - correct).sum(axis=1), count.sum(axis=1))
-
-
-def order_metric(phase: Phase, key: str, label: str) -> m.Metric:
+def order_metric(phase: Phase, key: str, label: str) -> Metric:
     def replicates(sample: Sample) -> Array:
         count, stated, correct, brier = (
             _order_sums(sample, name, phase).sum(axis=1)
@@ -40,16 +37,16 @@ def order_metric(phase: Phase, key: str, label: str) -> m.Metric:
             "stated": mean(stated),
             "reached": mean(correct),
             "excess": mean(stated - correct),
-            "ece": _ece(count, stated, correct),
+            "ece": m.ece_of(count, stated, correct),
             "skill": 1 - ratio(mean(brier), mean(correct) * (1 - mean(correct))),
         }[key]
 
     if key in ("ece", "skill"):
-        return m.Metric(key, label, replicates, _SHARE if key == "ece" else (-np.inf, 1))
-    return m.Metric(key, label, replicates, (-1, 1), scale=100, digits=1)
+        return Metric(key, label, replicates, _SHARE if key == "ece" else (-np.inf, 1))
+    return Metric(key, label, replicates, (-1, 1), scale=100, digits=1)
 
 
-def auroc(phase: Phase) -> m.Metric:
+def auroc(phase: Phase) -> Metric:
     """The chance that a success was given more than a failure; a tie counts half."""
 
     def replicates(sample: Sample) -> Array:
@@ -61,16 +58,11 @@ def auroc(phase: Phase) -> m.Metric:
         beaten = losses.cumsum(axis=1) - losses / 2
         return ratio((wins * beaten).sum(axis=1), wins.sum(axis=1) * losses.sum(axis=1))
 
-    return m.Metric("auroc", "AUROC", replicates, _SHARE)
+    return Metric("auroc", "AUROC", replicates, _SHARE)
 
 
-PLAN_ECE = m.Metric(
-    "plan_ece",
-    "Plan ECE",
-    lambda s: _ece(*(s.total(f"plan_bins.{name}") for name in ("count", "stated", "correct"))),
-    _SHARE,
-)
-RIGHT_REFUSALS = m.Metric(
+PLAN_ECE = Metric("plan_ece", "Plan ECE", m.pooled_ece("plan_bins"), _SHARE)
+RIGHT_REFUSALS = Metric(
     "right_refusals",
     "Right (%)",
     lambda sample: ratio(sample.total("right_refusals"), sample.total("refusals")),
@@ -78,11 +70,11 @@ RIGHT_REFUSALS = m.Metric(
     scale=100,
     digits=1,
 )
-WASTED = m.mean("wasted_steps", "Wasted steps", digits=0)
-IMPOSSIBLE = m.mean("impossible_orders", "Impossible orders", digits=1)
-FALSE_COMPLETIONS = m.mean("false_completions", "False completions", digits=1)
-QUESTIONS = m.mean("questions", "Questions", digits=1)
-REFUSALS = m.mean("refusals", "Refusals", digits=1)
+WASTED = m.mean("wasted_steps", digits=0)
+IMPOSSIBLE = m.mean("impossible_orders", digits=1)
+FALSE_COMPLETIONS = m.mean("false_completions", digits=1)
+QUESTIONS = m.mean("questions", digits=1)
+REFUSALS = m.mean("refusals", digits=1)
 
 
 def curves_by_task(result: Result, name: str) -> Chart:
@@ -130,7 +122,7 @@ def where_questions_go(askers: Results) -> list[Chart]:
     ]
 
 
-NEWS = m.Metric(
+NEWS = Metric(
     "news",
     "Answers that were news (%)",
     lambda s: ratio(*(question_sums(s, name).sum(axis=(1, 2)) for name in ("news", "count"))),

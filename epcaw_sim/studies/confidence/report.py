@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.beliefs import split_chapters
 from epcaw_sim.experiments.comparison import gain_text, resampling
+from epcaw_sim.experiments.metric import Metric
 from epcaw_sim.experiments.recipes import Entrant
-from epcaw_sim.experiments.report import Chapter, Report
+from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.studies.confidence import design as plan
@@ -36,6 +38,8 @@ def report(results: Results) -> Report:
         "critic": _critic(_of(hard, [plan.UNAIDED, plan.CRITIC, plan.ALL]), results),
         "gate": _gate(hard[0], askers),
     }
+    acting = Results([hard[0], *hard[len(judges) :]])  # the other judges act as the first does
+    split = split_chapters(acting)
     chapters = [
         Chapter("What goes wrong", "Each fault alone, and then all at once.", [tables["faults"]]),
         Chapter(
@@ -61,24 +65,25 @@ def report(results: Results) -> Report:
             "All three have the same questions to spend, and choose among the same plans.",
             [tables["gate"], *f.where_questions_go(askers)],
         ),
-        Chapter("All remedies", "On hard.", [figures.gains(Results([hard[0], *hard[3:]]))]),
+        Chapter("All remedies", "On hard.", [figures.gains(acting)]),
+        *split,
     ]
     title = "Do robots know when they are failing?"
-    return Report(title, _INTRODUCTION, chapters, list(tables.values()))
+    return Report(title, _INTRODUCTION, chapters, [*tables.values(), *tables_of(split)])
 
 
 def _of(results: Results, entrants: Sequence[Entrant]) -> Results:
     return Results(results.where(team=entrant.name)[0] for entrant in entrants)
 
 
-def _texts(result: Result, *metrics: m.Metric) -> list[str]:
+def _texts(result: Result, *metrics: Metric) -> list[str]:
     return [metric.text(metric.of(result.sample)) for metric in metrics]
 
 
-def _fewer(metric: m.Metric, result: Result, baseline: Result) -> str:
+def _fewer(metric: Metric, result: Result, baseline: Result) -> str:
     if result is baseline:
         return ""
-    return m.written(metric.reduction([result.sample], [baseline.sample]), 100, 0)
+    return metric.reduction_text([result.sample], [baseline.sample])
 
 
 def _faults(results: Results) -> TextTable:

@@ -6,9 +6,11 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.beliefs import split_chapters
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import gain_text, resampling
-from epcaw_sim.experiments.report import Chapter, Report
+from epcaw_sim.experiments.metric import Metric, written
+from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
 from epcaw_sim.experiments.tables import TextTable
@@ -26,14 +28,14 @@ _INTRODUCTION = (
 _ANY = (-np.inf, np.inf)
 
 
-def _per_verdict(label: str, plus: str, *minus: str) -> m.Metric:
+def _per_verdict(label: str, plus: str, *minus: str) -> Metric:
     def replicates(sample: Sample) -> Array:
         return ratio(sample.total(plus) - sum(map(sample.total, minus)), sample.total("verdicts"))
 
-    return m.Metric(label, label, replicates, _ANY)
+    return Metric(label, label, replicates, _ANY)
 
 
-def _identity(score: str, divergence: str) -> list[m.Metric]:
+def _identity(score: str, divergence: str) -> list[Metric]:
     ours, centre, apart = (f"{side}_{score}" for side in ("verdict", "centre", "divergence"))
     return [
         _per_verdict("Chair", ours),
@@ -46,7 +48,7 @@ def _identity(score: str, divergence: str) -> list[m.Metric]:
 
 _BRIER, _LOG = _identity("brier", "Squared distance"), _identity("log", "Divergence")
 _SCORES = {"Brier": _BRIER, "Log loss (bits)": _LOG}
-_QUESTIONS = m.mean("questions", "Questions", digits=1)
+_QUESTIONS = m.mean("questions", digits=1)
 
 
 def report(results: Results) -> Report:
@@ -74,13 +76,13 @@ def report(results: Results) -> Report:
             "its witnesses broadcast evidence that every robot keeps.",
             [_success(results), _success_chart(results), _review(networks)],
         ),
+        *split_chapters(results),
     ]
-    tables = [item for chapter in chapters for item in chapter.items if isinstance(item, TextTable)]
     title = "What a council loses by being a network"
-    return Report(title, _INTRODUCTION, chapters, [_INTRODUCTION, *tables])
+    return Report(title, _INTRODUCTION, chapters, [_INTRODUCTION, *tables_of(chapters)])
 
 
-def _identity_table(title: str, networks: Results, metrics: list[m.Metric]) -> TextTable:
+def _identity_table(title: str, networks: Results, metrics: list[Metric]) -> TextTable:
     chair, centre, excess, divergence, difference = metrics
     rows = [
         [
@@ -92,7 +94,7 @@ def _identity_table(title: str, networks: Results, metrics: list[m.Metric]) -> T
         for r in networks
     ]
     each = [difference.of(sample) for sample in networks.samples]
-    overall = m.written(difference.of(*networks.samples), 1, 4, signed=True)
+    overall = written(difference.of(*networks.samples), 1, 4, signed=True)
     note = (
         "The excess is measured against the truth, and the next column without it. The interval "
         f"of their difference holds 0 for {sum(e.low <= 0 <= e.high for e in each)} of {len(each)} "
@@ -107,12 +109,13 @@ def _success(results: Results) -> TextTable:
     rows = [
         [
             *(r.name, m.SUCCESS.text(m.SUCCESS.of(r.sample)), gain_text(m.SUCCESS, r, alone)),
-            *(metric.value_text(r.sample) for metric in (m.FAILURES, m.BITS)),
+            *(metric.value_text(r.sample) for metric in (m.FAILURES, *m.RADIO)),
         ]
         for r in results
     ]
-    header = ["Team", m.SUCCESS.label, "Gain (points)", m.FAILURES.label, m.BITS.label]
-    note = f"Radio is all that was sent in an episode, headers included. {resampling(results)}"
+    header = ["Team", m.SUCCESS.label, "Gain (points)", m.FAILURES.label]
+    header += [metric.label for metric in m.RADIO]
+    note = f"Bits include headers. {m.RADIO_NOTE} {resampling(results)}"
     return TextTable("Success by shape and bits", header, rows, note)
 
 
@@ -153,7 +156,7 @@ def _success_chart(results: Results) -> Chart:
     alone = _named(results, ALONE).sample
 
     def gain(sample: Sample) -> Estimate:
-        return Estimate(*(100 * number for number in m.SUCCESS.gain([sample], [alone])))
+        return m.SUCCESS.shown(m.SUCCESS.gain([sample], [alone]))
 
     panels = [_by_bits(results, TASK, gain)]
     title, caption = "Gain over the chair alone", "On the same seeds. Bars are 95% intervals."

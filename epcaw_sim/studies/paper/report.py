@@ -4,9 +4,12 @@ import math
 
 from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.beliefs import split_chapters
 from epcaw_sim.experiments.chapters import diagnostic_chapters, learning_chapter
 from epcaw_sim.experiments.comparison import gain_text, learning_table, means_table, resampling
-from epcaw_sim.experiments.report import Chapter, Report
+from epcaw_sim.experiments.metric import written
+from epcaw_sim.experiments.plans import loss_chapters
+from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Results
 from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.tables import TextTable
@@ -32,6 +35,7 @@ def report(results: Results) -> Report:
     success, gains, reductions = _success(tasks), _gains(tasks), _reductions(tasks)
     ablated, drifted = _ablations(ablations), _drift(drift)
     charts = [figures.success(tasks), figures.gains(tasks)]
+    split = split_chapters(tasks)
     chapters = [
         Chapter("The claims", "The baseline is solo, and EPC-AW is epcaw.", [claims]),
         Chapter(
@@ -39,6 +43,7 @@ def report(results: Results) -> Report:
             "Success is the share of an episode's orders that were delivered on time.",
             [success, gains, *charts, means_table(tasks), reductions, calibration],
         ),
+        *split,
         learning_chapter(learning),
         Chapter(
             "Ablations",
@@ -53,7 +58,8 @@ def report(results: Results) -> Report:
         ),
         *diagnostic_chapters(tasks),
     ]
-    tables = [claims, success, gains, reductions, calibration, learning_table(learning)]
+    tables = [claims, success, gains, *tables_of(split), reductions, calibration]
+    tables += [*tables_of(loss_chapters(tasks)), learning_table(learning)]
     printed: list[TextTable | str] = [_CAVEAT, *tables, ablated, drifted, means_table(tasks)]
     return Report("What EPC-AW is worth in a warehouse", _CAVEAT, chapters, printed)
 
@@ -72,8 +78,8 @@ def _claims(tasks: Results, learning: Results) -> TextTable:
         found = kind.reduction(samples["epcaw"], solo)
         rows.append(_claim(f"Fewer failures on {kind.label} (%)", reported, found))
     wiped, kept = learning.samples
-    claim, _, *here = _claim("Gain from experience (points)", 0, m.SUCCESS.gain([kept], [wiped]))
-    rows.append([claim, "more than 0", *here])
+    claim, *_, lies = _claim("Gain from experience (points)", 0, m.SUCCESS.gain([kept], [wiped]))
+    rows.append([claim, "more than 0", m.SUCCESS.gain_text([kept], [wiped]), lies])
     note = (
         "Means over the three tasks, except that experience is kept against wiped memory on "
         "logistics. The last column says where our 95% interval lies against the reported figure."
@@ -84,7 +90,7 @@ def _claims(tasks: Results, learning: Results) -> TextTable:
 def _claim(name: str, reported: float, found: Estimate) -> list[str]:
     lies = "above" if found.low > reported else "below" if found.high < reported else "includes it"
     verdict = "n/a" if math.isnan(found.low) else lies
-    return [name, f"{100 * reported:g}", m.written(found, 100, 1), verdict]
+    return [name, f"{100 * reported:g}", written(found, 100, 1), verdict]
 
 
 def _success(tasks: Results) -> TextTable:
@@ -103,7 +109,7 @@ def _gains(tasks: Results) -> TextTable:
     for team, group in tasks.by("team").items():
         if team != "solo":
             each = [gain_text(m.SUCCESS, *pair) for pair in zip(group, solo, strict=True)]
-            mean = m.SUCCESS.text(m.SUCCESS.gain(group.samples, solo.samples), signed=True)
+            mean = m.SUCCESS.gain_text(group.samples, solo.samples)
             rows.append([group[0].name, *each, mean])
     note = "Each team is paired with solo on the seeds that both played."
     return TextTable("Gain over solo (points)", ["Team", *TASKS, "Mean"], rows, note)
@@ -115,7 +121,7 @@ def _reductions(tasks: Results) -> TextTable:
     for kind, reported in _REPORTED_REDUCTIONS.items():
         for scope, chosen in scopes.items():
             rates = [kind.value_text(*team[chosen]) for team in (solo, epcaw)]
-            fewer = m.written(kind.reduction(epcaw[chosen], solo[chosen]), 100, 0)
+            fewer = kind.reduction_text(epcaw[chosen], solo[chosen])
             rows.append(
                 [kind.label, scope, *rates, fewer, f"{100 * reported:g}" * (scope not in TASKS)]
             )
@@ -137,7 +143,10 @@ def _calibration(tasks: Results) -> TextTable:
     ]
     shown = (m.OVERCONFIDENCE, m.PLAN_BRIER, m.BASE_RATE_BRIER, m.PLAN_SKILL, m.BRIER)
     header = ["Task", "Team", *(metric.label for metric in shown), "Minus solo's"]
-    return TextTable("Calibration", header, rows, m.SKILL_NOTE, text_columns=2)
+    note = (
+        f"{m.SKILL_NOTE} A lower belief Brier may come of more evidence, or of better calibration."
+    )
+    return TextTable("Calibration", header, rows, note, text_columns=2)
 
 
 def _ablations(ablations: Results) -> TextTable:
@@ -152,15 +161,15 @@ def _ablations(ablations: Results) -> TextTable:
             *(r.name, m.SUCCESS.value_text(r.sample)),
             *(gain_text(m.SUCCESS, r, solo), gain_text(m.SUCCESS, r, epcaw)),
             reported.get(r.cell.team, ""),
-            *(k.value_text(r.sample) for k in (m.FAILURES, m.OVERCONFIDENCE, m.BITS)),
+            *(k.value_text(r.sample) for k in (m.FAILURES, m.OVERCONFIDENCE, *m.RADIO)),
         ]
         for r in ablations
     ]
     header = ["Team", m.SUCCESS.label, "Against solo", "Against epcaw", "Reported"]
-    header += [metric.label for metric in (m.FAILURES, m.OVERCONFIDENCE, m.BITS)]
+    header += [metric.label for metric in (m.FAILURES, m.OVERCONFIDENCE, *m.RADIO)]
     note = (
         f"On logistics, with {epcaw.sample.episodes} paired seeds; differences are in points. "
-        f"The reported differences are against EPC-AW. {resampling(ablations)}"
+        f"The reported differences are against EPC-AW. {m.RADIO_NOTE} {resampling(ablations)}"
     )
     return TextTable("Ablations", header, rows, note)
 

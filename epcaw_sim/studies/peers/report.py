@@ -4,9 +4,11 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.beliefs import split_chapters
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
-from epcaw_sim.experiments.comparison import gain_text, resampling
-from epcaw_sim.experiments.report import Chapter, Report
+from epcaw_sim.experiments.comparison import gain_text, metric_table, resampling
+from epcaw_sim.experiments.metric import Metric
+from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Sample, estimate, ratio
 from epcaw_sim.experiments.tables import TextTable
@@ -26,12 +28,12 @@ def _any_lock(sample: Sample) -> Array:
     return Sample(sample.units, {"any": np.where(np.isnan(locked), np.nan, locked > 0)}).mean("any")
 
 
-_REGRET = m.mean("regret", "Regret", digits=1)
+_REGRET = m.mean("regret", digits=1)
 _LOCKS = (
-    m.Metric("runs_locked", "Runs with a lock (%)", _any_lock, _SHARE, scale=100, digits=0),
-    m.mean("locked_in", "Habits locked (%)", _SHARE, scale=100, digits=1),
-    m.mean("partner_concentration", "Concentration", _SHARE, digits=2),
-    m.mean("peer_error", "Error on peers", _SHARE),
+    Metric("runs_locked", "Runs with a lock (%)", _any_lock, _SHARE, scale=100, digits=0),
+    m.mean("locked_in", scale=100, digits=1),
+    m.mean("partner_concentration", digits=2),
+    m.mean("peer_error"),
 )
 
 
@@ -46,13 +48,26 @@ def report(results: Results) -> Report:
             "The eight levels of skill are spaced evenly round an even chance of a slip.",
             [widths, _along_spread(spread)],
         ),
+        *_skill_chapters(choice),
+        *split_chapters(choice),
     ]
-    return Report("Do robots know whom to ask?", _INTRODUCTION, chapters, [regret, locks, widths])
+    return Report("Do robots know whom to ask?", _INTRODUCTION, chapters, tables_of(chapters))
+
+
+def _skill_chapters(choice: Results) -> list[Chapter]:
+    if not choice.current:
+        return []
+    text = (
+        "A slipped grip counts against a robot's skill if the robot was less skilled than its "
+        "planner assumed, and otherwise as a failure of execution."
+    )
+    shown = (m.FAILURES, m.PEER, m.EXECUTION)
+    table = metric_table("Misjudged peers", choice, shown, "All are failed plans per order.")
+    return [Chapter(table.title, text, [table])]
 
 
 def _less(result: Result, greedy: Result) -> str:
-    found = _REGRET.reduction([result.sample], [greedy.sample])
-    return "" if result is greedy else m.written(found, 100, 0)
+    return "" if result is greedy else _REGRET.reduction_text([result.sample], [greedy.sample])
 
 
 def _regret(choice: Results) -> TextTable:
@@ -60,12 +75,14 @@ def _regret(choice: Results) -> TextTable:
         [
             *(r.name, str(r.sample.episodes), _REGRET.text(_REGRET.of(r.sample))),
             *(_less(r, choice[0]), m.SUCCESS.value_text(r.sample)),
-            *(gain_text(m.SUCCESS, r, choice[0]), m.BITS.value_text(r.sample)),
+            gain_text(m.SUCCESS, r, choice[0]),
+            *(metric.value_text(r.sample) for metric in m.RADIO),
         ]
         for r in choice
     ]
-    header = ["Choice", "Seeds", "Regret", "Less (%)", m.SUCCESS.label, "Gain", m.BITS.label]
-    return TextTable("Regret in an episode", header, rows, resampling(choice))
+    header = ["Choice", "Seeds", "Regret", "Less (%)", m.SUCCESS.label, "Gain"]
+    header += [metric.label for metric in m.RADIO]
+    return TextTable("Regret in an episode", header, rows, f"{m.RADIO_NOTE} {resampling(choice)}")
 
 
 def _locks(choice: Results) -> TextTable:

@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
 from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.beliefs import split_chapters
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import gain_text, means_table, resampling, success_table
-from epcaw_sim.experiments.report import Chapter, Report
+from epcaw_sim.experiments.metric import Metric
+from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Result, Results
-from epcaw_sim.experiments.statistics import Estimate, ratio
+from epcaw_sim.experiments.statistics import ratio
 from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.studies.stress.design import AXES, EVERYTHING, PLUS, TEAMS, Axis
-from epcaw_sim.studies.stress.targets import ERRORS, combined, point, targets, value_of
+from epcaw_sim.studies.stress.targets import ERRORS, point, targets, value_of
 
 _INTRODUCTION = (
     "Each axis changes one thing in logistics. epcaw-plus has one setting throughout. The cells "
@@ -20,7 +23,7 @@ _INTRODUCTION = (
     "episodes, to keep the study brief. Every table gives its seeds. central plans from the "
     "exact posterior with solo's planner. It does not scout, so a team that does can pass it."
 )
-_ERROR_RATE = m.Metric(
+_ERROR_RATE = Metric(
     "collective_error_rate",
     "Per 100 assumptions",
     lambda sample: ratio(sample.total("collective_errors"), sample.total("assumptions")),
@@ -32,7 +35,8 @@ _ERROR_RATE = m.Metric(
 def report(results: Results) -> Report:
     tasks, goals = results.where(part="tasks"), targets(results)
     bias, errors = _bias(results), _errors(results.where(part="bias"))
-    scores = success_table(tasks, (m.BITS, m.ECE, m.BRIER), "The three tasks")
+    scores = success_table(tasks, (*m.RADIO, m.ECE), "The three tasks")
+    scores, split = replace(scores, note=f"{scores.note} {m.RADIO_NOTE}"), split_chapters(tasks)
     ablated, along = _ablation(results.where(part="ablation")), []
     chapters = [Chapter("Targets", f"What {PLUS} set out to do, and what it does.", [goals])]
     for axis in AXES:
@@ -50,13 +54,15 @@ def report(results: Results) -> Report:
             "With no stress. gossip's curve runs over radio.budget, in bits a robot and step.",
             [scores, _bits(tasks, results.where(part="bits")), means_table(tasks)],
         ),
+        *split,
         Chapter(
             "Ablation",
             f"Each row turns off one part of {PLUS}, under every stress at once: {stresses}.",
             [ablated],
         ),
     ]
-    printed: list[TextTable | str] = [_INTRODUCTION, goals, scores, bias, errors, *along, ablated]
+    printed: list[TextTable | str] = [_INTRODUCTION, goals, scores, *tables_of(split)]
+    printed += [bias, errors, *along, ablated]
     return Report("Where each team breaks", _INTRODUCTION, chapters, printed)
 
 
@@ -92,13 +98,15 @@ def _gains(axis: Axis, results: Results) -> TextTable:
 def _bias(results: Results) -> TextTable:
     none, total = point(results, "bias", 0), point(results, "bias", 1)
     pairs = [(teams["epcaw"], teams["solo"]) for teams in (none, total)]
-    change = combined(m.SUCCESS, lambda a, b, c, d: (c - d) - (a - b), *pairs[0], *pairs[1])
-    gains = [*(m.SUCCESS.gain([epcaw], [solo]) for epcaw, solo in pairs), change]
-    rows = [["Gain over solo (points)", *(m.SUCCESS.text(gain, signed=True) for gain in gains)]]
+    change = m.SUCCESS.combined(lambda a, b, c, d: (c - d) - (a - b), *pairs[0], *pairs[1])
+    gains = [m.SUCCESS.gain_text([epcaw], [solo]) for epcaw, solo in pairs]
+    rows = [
+        ["Gain over solo (points)", *gains, m.SUCCESS.difference_text(change, *pairs[0], *pairs[1])]
+    ]
     for metric in (m.SUCCESS, ERRORS):
         before, after = none["epcaw"], total["epcaw"]
         values = [metric.text(metric.of(sample)) for sample in (before, after)]
-        rows.append([metric.label, *values, metric.text(metric.gain([after], [before]), True)])
+        rows.append([metric.label, *values, metric.gain_text([after], [before])])
     note = f"{total['epcaw'].episodes} paired seeds. {resampling(results)}"
     header = ["Of epcaw", "No bias", "Total bias", "Change"]
     return TextTable("What shared bias does to epcaw", header, rows, note)
@@ -122,13 +130,13 @@ def _error_curves(axis: Axis, results: Results) -> Chart:
     return figures.chart_of(results, *named, "lines", axis.key, "", panels)
 
 
-def _series(results: Results, metric: m.Metric) -> Series:
+def _series(results: Results, metric: Metric) -> Series:
     points = [Point(value_of(result), metric.of(result.sample)) for result in results]
     return Series(results[0].name, points, results[0].reference)
 
 
 def _errors(results: Results) -> TextTable:
-    shown = (ERRORS, _ERROR_RATE, m.ECE, m.BRIER)
+    shown = (ERRORS, _ERROR_RATE, m.ECE, m.BRIER, m.OWN_GAP)
     rows = [
         [r.name, str(r.sample.episodes), *(metric.text(metric.of(r.sample)) for metric in shown)]
         for r in results
@@ -142,30 +150,29 @@ def _errors(results: Results) -> TextTable:
 
 
 def _bits(tasks: Results, curves: Results) -> Chart:
-    panels = []
-    for task, curve in curves.by("scenario").items():
-        seeds = curve[0].sample
+    panels, measures = [], (m.BITS, m.BITS_RECEIVED) if tasks.current else (m.BITS,)
+    for bits, (task, curve) in product(measures, curves.by("scenario").items()):
         others = [r for r in tasks.where(scenario=task) if r.cell.team in ("solo", "epcaw", PLUS)]
-        series = [Series(r.name, [_spent(r, curve[0])]) for r in others]
-        series.append(Series("gossip", [_spent(result, result) for result in curve]))
-        panels.append(Panel(task, series))
-    caption = f"On the same {seeds.episodes} seeds, with 95% intervals. Up and left is better."
-    axes = ("Kilobits sent in an episode", m.SUCCESS.label)
-    named = ("bits", "Success against bits sent", caption)
-    return figures.chart_of(curves, *named, "lines", *axes, panels)
+        series = [Series(r.name, [_spent(bits, r, curve[0])]) for r in others]
+        series.append(Series("gossip", [_spent(bits, result, result) for result in curve]))
+        panels.append(Panel(task, series, x_label=bits.label))
+    seeds = curves[0].sample.episodes
+    caption = f"On the same {seeds} seeds, with 95% intervals. Up and left is better."
+    named = ("bits", "Success against bits", caption)
+    return figures.chart_of(curves, *named, "lines", "", m.SUCCESS.label, panels)
 
 
-def _spent(result: Result, beside: Result) -> Point:
+def _spent(bits: Metric, result: Result, beside: Result) -> Point:
     """On the seeds that both played."""
-    bits, success = (
-        combined(metric, lambda own, _: own, result.sample, beside.sample)
-        for metric in (m.BITS, m.SUCCESS)
+    used, success = (
+        metric.combined(lambda own, _: own, result.sample, beside.sample)
+        for metric in (bits, m.SUCCESS)
     )
-    return Point(m.BITS.scale * bits.value, Estimate(*(m.SUCCESS.scale * n for n in success)))
+    return Point(bits.scale * used.value, m.SUCCESS.shown(success))
 
 
 def _ablation(results: Results) -> TextTable:
-    whole, plain = results[0], (m.ECE, ERRORS, m.BITS)
+    whole, plain = results[0], (m.ECE, m.OWN_GAP, ERRORS, *m.RADIO)
     rows = [
         [
             *(r.name, m.SUCCESS.value_text(r.sample)),

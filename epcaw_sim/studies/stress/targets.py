@@ -1,16 +1,15 @@
 """The figures that `epcaw study stress` is judged by, each beside its target."""
 
 import math
-from collections.abc import Callable
 
-from epcaw_sim.core.arrays import Array
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.metric import FEWEST_UNITS, Metric
 from epcaw_sim.experiments.results import Result, Results
-from epcaw_sim.experiments.statistics import Estimate, Sample, estimate, ratio
+from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
 from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.studies.stress.design import AXES, PLUS
 
-ERRORS = m.mean("collective_errors", "Confident collective errors", digits=2)
+ERRORS = m.mean("collective_errors", digits=2)
 
 
 def point(results: Results, axis: str, value: float) -> dict[str, Sample]:
@@ -23,14 +22,9 @@ def value_of(result: Result) -> float:
     return value
 
 
-def combined(metric: m.Metric, formula: Callable[..., Array], *samples: Sample) -> Estimate:
-    """A formula of the samples' means, on the seeds that all have."""
-    return estimate(formula(*map(metric.replicates, metric.paired(*samples))))
-
-
 def share_of_gain(team: Sample, solo: Sample, other: Sample, others_solo: Sample) -> Estimate:
     samples = (team, solo, other, others_solo)
-    return combined(m.SUCCESS, lambda a, b, c, d: ratio(a - b, c - d), *samples)
+    return m.SUCCESS.combined(lambda a, b, c, d: ratio(a - b, c - d), *samples)
 
 
 def targets(results: Results) -> TextTable:
@@ -41,7 +35,8 @@ def targets(results: Results) -> TextTable:
     ]
     note = (
         "Brackets hold 95% intervals over the seeds that the teams compared both played. A target "
-        "is met if the whole interval meets it, and likely or unlikely if the interval spans it."
+        "is met if the whole interval meets it, and likely or unlikely if the interval spans it, "
+        "which is inconclusive."
     )
     header = [f"Of {PLUS}", "Where", "Target", "Measured", "Seeds", "Verdict"]
     return TextTable("Targets", header, [*rows, *_under_stress(results)], note, text_columns=2)
@@ -53,16 +48,20 @@ def _on_a_task(task: str, group: Results, curve: Results) -> list[list[str]]:
     closed, shared = share_of_gain(plus, solo, teams["central"], solo), teams["central"].episodes
     rows = [_row("Distance closed from solo to central (%)", task, "≥", 0.9, closed, shared)]
     for rival in ("gossip", "epcaw"):
-        lead, bits = m.SUCCESS.gain([plus], [teams[rival]]), (plus, teams[rival])
-        share, shared = combined(m.BITS, ratio, *bits), teams[rival].episodes
+        lead, shared = m.SUCCESS.gain([plus], [teams[rival]]), teams[rival].episodes
+        sent, received, handovers = (k.combined(ratio, plus, teams[rival]) for k in m.RADIO)
         rows.append(_row(f"Lead over {rival} (points)", task, "≥", 0, lead, shared))
-        rows.append(_row(f"Share of {rival}'s bits (%)", task, "≤", 0.5, share, shared))
+        rows.append(_row(f"Share of {rival}'s bits (%)", task, "≤", 0.5, sent, shared))
+        for name, share in (("bits received", received), ("free handovers", handovers)):
+            rows.append(
+                [f"… and of its {name} (%)", task, "", m.SUCCESS.text(share), str(shared), ""]
+            )
     best = max(curve.samples, key=lambda sample: m.SUCCESS.of(sample).value)
     lead, brier = m.SUCCESS.gain([plus], [best]), m.BRIER.gain([plus], [solo])
     return [
         *rows,
         _row("Lead over gossip at its best budget (points)", task, "≥", 0, lead, best.episodes),
-        _row("Belief ECE", task, "≤", 0.03, m.ECE.of(plus), seeds, m.ECE),
+        _row("Belief ECE, pooled", task, "≤", 0.03, m.ECE.of(plus), seeds, m.ECE),
         _row("Belief Brier minus solo's", task, "≤", 0, brier, seeds, m.BRIER),
     ]
 
@@ -74,10 +73,11 @@ def _under_stress(results: Results) -> list[list[str]]:
             teams = point(results, axis.name, value)
             seeds = min(teams[team].episodes for team in (PLUS, "solo"))
             gain = m.SUCCESS.gain([teams[PLUS]], [teams["solo"]])
-            gains.append((gain, f"{axis.key} = {value}", seeds))
-    least, where, seeds = min(gains, key=lambda each: each[0].value)
-    worse = sum(gain.high < 0 for gain, _, _ in gains)
-    better = sum(gain.low > 0 for gain, _, _ in gains)
+            text = m.SUCCESS.difference_text(gain, teams[PLUS], teams["solo"])
+            gains.append((gain, text, f"{axis.key} = {value}", seeds))
+    _, least, where, seeds = min(gains, key=lambda each: each[0].value)
+    worse = sum(gain.high < 0 for gain, *_ in gains)
+    better = sum(gain.low > 0 for gain, *_ in gains)
     honest, lying = point(results, "liars", 0), point(results, "liars", 0.25)
     kept = share_of_gain(lying[PLUS], lying["solo"], honest[PLUS], honest["solo"])
     biased = point(results, "bias", 1)
@@ -88,7 +88,7 @@ def _under_stress(results: Results) -> list[list[str]]:
     return [
         [*below, "missed" if worse else "met"],
         ["… and significantly above", below[1], "", str(better), "", ""],
-        ["… its least gain (points)", where, "", m.SUCCESS.text(least, True), str(seeds), ""],
+        ["… its least gain (points)", where, "", least, str(seeds), ""],
         _row("Gain over solo kept (%)", "radio.liars = 0.25", "≥", 0.5, kept, lying[PLUS].episodes),
         _row("Fewer collective errors than epcaw (%)", *at_bias, 0.5, fewer, biased[PLUS].episodes),
         _row("… with a lead over epcaw (points)", *at_bias, 0, lead, biased[PLUS].episodes),
@@ -111,7 +111,8 @@ def _row(
     target: float,
     found: Estimate,
     seeds: int,
-    style: m.Metric = m.SUCCESS,
+    style: Metric = m.SUCCESS,
 ) -> list[str]:
     wanted = f"{sign} {style.scale * target:g}"
-    return [name, where, wanted, style.text(found), str(seeds), verdict(found, sign, target)]
+    judged = verdict(found, sign, target) if seeds >= FEWEST_UNITS else "too few seeds"
+    return [name, where, wanted, style.text(found), str(seeds), judged]

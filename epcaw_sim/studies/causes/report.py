@@ -1,0 +1,138 @@
+"""The report of `epcaw study causes`: each loss beside what removing its cause gains."""
+
+import math
+from typing import NamedTuple
+
+from epcaw_sim.experiments.beliefs import split_chapters
+from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
+from epcaw_sim.experiments.comparison import INCONCLUSIVE, metric_table, resampling
+from epcaw_sim.experiments.metric import Metric
+from epcaw_sim.experiments.plans import loss_chapters
+from epcaw_sim.experiments.report import Chapter, Report, tables_of
+from epcaw_sim.experiments.results import Results
+from epcaw_sim.experiments.statistics import Estimate, Sample, estimate, paired, ratio
+from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.causes.design import TRUE_MODEL
+from epcaw_sim.tracking.fields import names_in
+
+_INTRODUCTION = (
+    "Each lost_to term predicts what a first plan would gain if one cause were removed. Here the "
+    "causes really are removed, one after another, on the same seeds. Misjudgement goes when the "
+    "team is given the true model. Missing information goes when central takes that team's place, "
+    "and luck when oracle takes central's."
+)
+_UNITS = (
+    "The terms are in worth: a plan's chance of success, discounted for the time that it takes. "
+    "So each is set beside two gains. One is in the same unit: the worth that first plans "
+    "realised. The other is in success, which has no discount and counts later plans too. All "
+    "three are for each 100 orders that fell due, and an order with no plan adds nothing."
+)
+_TEAMS = ("solo", TRUE_MODEL["solo"], "gossip", "epcaw")
+_CAUSES = dict(
+    zip(("Misjudgement", "Missing information", "Luck"), names_in("losses"), strict=True)
+)
+_MEASURES = ("Predicted by the term", "Gained in first plans' worth", "Gained in success")
+
+
+def _per_100_orders(column: str, label: str) -> Metric:
+    bounds = (-math.inf, math.inf)
+    return Metric(
+        column, label, lambda s: ratio(s.total(column), s.total("orders")), bounds, 100, 1
+    )
+
+
+_WORTH = _per_100_orders("first_worth", "Realised worth")
+_SUCCESS = _per_100_orders("on_time", "On time")
+_FIRST = _per_100_orders("first_successes", "By the first plan")
+_LATER = Metric(
+    "later",
+    "By a later plan",
+    lambda sample: _SUCCESS.replicates(sample) - _FIRST.replicates(sample),
+    scale=100,
+    digits=1,
+)
+_TERMS = {cause: _per_100_orders(f"first_{name}", cause) for cause, name in _CAUSES.items()}
+
+
+class _Removal(NamedTuple):
+    term: Metric
+    team: Sample  # whose term it is
+    before: Sample
+    after: Sample  # is `before` if the cause was gone already
+
+    def measures(self) -> list[Estimate]:
+        gains = (metric.gain([self.after], [self.before]) for metric in (_WORTH, _SUCCESS))
+        return [self.term.of(self.team), *gains]
+
+    def texts(self) -> list[str]:
+        predicted = self.term.text(self.term.of(self.team))
+        if self.after is self.before:
+            return [predicted, "none to remove", "", ""]
+        team, before, after = paired(self.team, self.before, self.after)
+        surplus = _WORTH.replicates(after) - _WORTH.replicates(before) - self.term.replicates(team)
+        worth, success = (metric.gain_text([after], [before]) for metric in (_WORTH, _SUCCESS))
+        return [predicted, worth, _WORTH.difference_text(estimate(surplus), team), success]
+
+
+def _removal(task: Results, team: str, cause: str) -> _Removal:
+    samples = {result.cell.team: result.sample for result in task}
+    ladder = [samples[name] for name in (team, TRUE_MODEL.get(team, team), "central", "oracle")]
+    rung = list(_CAUSES).index(cause)
+    return _Removal(_TERMS[cause], ladder[0], ladder[rung], ladder[rung + 1])
+
+
+def report(results: Results) -> Report:
+    why = (
+        "A first plan that fails need not lose its order, and a team that knows more chooses "
+        "other routes, so it gathers other evidence and meets other luck."
+    )
+    chapters = [
+        Chapter("Predicted and gained", _UNITS, [predicted_and_gained(results), _table(results)]),
+        Chapter("Where they part", why, [_orders(results)]),
+        *split_chapters(results),
+        *loss_chapters(results),
+    ]
+    title = "Does removing a cause gain what its term predicts?"
+    return Report(title, _INTRODUCTION, chapters, [_INTRODUCTION, _UNITS, *tables_of(chapters)])
+
+
+def predicted_and_gained(results: Results) -> Chart:
+    panels = []
+    for cause in _CAUSES:
+        for task, group in results.by("scenario").items():
+            found = {team: _removal(group, team, cause).measures() for team in _TEAMS}
+            series = [
+                Series(name, [Point(team, _WORTH.shown(each[at])) for team, each in found.items()])
+                for at, name in enumerate(_MEASURES)
+            ]
+            panels.append(Panel(f"{cause}, on {task}", series, zero=True))
+    caption = (
+        "If a term is right, the first two marks of a row agree. The gain from removing luck is "
+        "the same in every row, and solo with the true model has no misjudgement to remove."
+    )
+    footnote = f"Bars are 95% intervals over {results[0].sample.episodes} paired seeds."
+    title, unit = "What each term predicts, and what removing its cause gains", "Per 100 orders"
+    return Chart("causes", title, caption, "groups", "Team", unit, panels, footnote)
+
+
+def _table(results: Results) -> TextTable:
+    rows = [
+        [cause, task, team, *_removal(group, team, cause).texts()]
+        for cause in _CAUSES
+        for task, group in results.by("scenario").items()
+        for team in _TEAMS
+    ]
+    header = ["Cause", "Task", "Team", "Predicted", "Gain in worth", "… minus predicted"]
+    note = f"All are per 100 orders. {resampling(results)} {INCONCLUSIVE}"
+    title = "Predicted and gained"
+    return TextTable(title, [*header, "Gain in success"], rows, note, text_columns=3)
+
+
+def _orders(results: Results) -> TextTable:
+    planned = _per_100_orders("first_plans", "Had a plan")
+    shown = (planned, _SUCCESS, _FIRST, _LATER, _WORTH, *_TERMS.values())
+    note = (
+        "Orders arrive on a schedule, so every team has the same number. The last three columns "
+        "are the team's own terms, which are 0 for oracle because it is not judged."
+    )
+    return metric_table("Of 100 orders", results, shown, note, intervals=[_LATER])
