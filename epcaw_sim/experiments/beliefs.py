@@ -70,13 +70,17 @@ def fixed_tables(results: Results) -> list[TextTable]:
 
 def _split_chart(results: Results) -> Chart:
     whole = Results(r for r in results if all(k.is_known(r.sample) for k in m.BRIER_SPLIT))
-    caption = "Each bar is a Brier score, and ends with the team's success."
+    caption = "The team's success follows each bar. A negative remainder lies to the left of zero."
     if lacking := dict.fromkeys(r.name for r in results if r not in whole):
         caption += f" The split is not known for {', '.join(lacking)}."
     named = ("brier-split", "What each Brier score is made of", caption, "Brier score")
     chart = figures.stacked(whole, *named, m.BRIER_SPLIT)
     successes = (
-        {r.name: m.SUCCESS.value_text(r.sample) + "%" * m.SUCCESS.is_known(r.sample) for r in group}
+        {
+            r.name: f"success {m.SUCCESS.value_text(r.sample)}%"
+            for r in group
+            if r.sample.count("orders")
+        }
         for group in whole.by("setting").values()
     )
     panels = [replace(p, ends=ends) for p, ends in zip(chart.panels, successes, strict=True)]

@@ -64,9 +64,8 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
     rows = math.ceil(count / columns)
     words = [p.x for panel in chart.panels for s in panel.series for p in s.points]
     categories = [word for word in dict.fromkeys(words) if isinstance(word, str)]
-    height = (
-        0.85 + (0.42 if chart.kind == "groups" else 0.27) * len(categories) if sideways else 3.1
-    )
+    row = 0.42 if chart.kind == "groups" else 0.27  # inches
+    height = 0.85 + row * len(categories) if sideways else 3.1
     size = (6.5 if count == 1 else _WIDTH, rows * height + 0.7)
     figure = Figure(figsize=size, layout="constrained")
     alike = len({panel.y_label for panel in chart.panels}) == 1
@@ -85,7 +84,7 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
             axes.set_xlabel(panel.x_label or chart.x_label)
             axes.set_ylabel(measure if index % columns == 0 or not alike else "")
     if chart.kind == "stacks":
-        room = 0.07 * (columns + 1) if any(panel.ends for panel in chart.panels) else 0.05
+        room = 0.1 + 0.15 * columns if any(panel.ends for panel in chart.panels) else 0.05
         for axes in grid:
             axes.set_xmargin(room)
         grid[0].set_xlim(left=min(0, *(axes.dataLim.x0 for axes in grid[:count])))
@@ -130,7 +129,9 @@ def _draw_sideways(
                 axes.errorbar(value, at, xerr=errors, capsize=2, **look)
     for category, words in panel.ends.items():
         row = categories.index(category)
-        axes.annotate(words, (ends[row], row), (4, 0), textcoords="offset points", va="center")
+        axes.annotate(
+            words, (ends[row], row), (4, 0), textcoords="offset points", va="center", size=8
+        )
     if panel.zero:
         axes.axvline(0, color="#555555", linewidth=0.8)
     axes.use_sticky_edges = False

@@ -191,7 +191,7 @@ def chart_of(results: Results, *fields: Any) -> Chart:
     if stating:
         notes.append(f"stated for {', '.join(stating)}" if notes or silent else "stated")
     if silent:
-        notes.append(f"none for {', '.join(silent)}, which did not state them all")
+        notes.append(f"none for {', '.join(silent)}")
     return replace(Chart(*fields), footnote=f"Beliefs scored: {'; '.join(notes)}.")
 
 

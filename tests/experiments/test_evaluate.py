@@ -189,7 +189,7 @@ def test_every_team_is_told_of_with_what_it_had(evaluate):
     assert ["gossip", "built-in", "used", "its robots' own beliefs", "built-in"] in rows
     assert ["oracle (reference)", "built-in", "unused", "the truth", "stated"] in rows
     assert ["Doubter", "none", "unused", "each robot's observation", "stated"] in rows
-    assert ["counts", "its own, if any", "unused", "its robots' views", "built-in"] in rows
+    assert ["counts", "its own, if any", "unused", "its robots' views", "not stated"] in rows
 
 
 def test_logs_are_kept_only_on_request_and_can_be_added_later(evaluate, epcaw):

@@ -76,5 +76,6 @@ def test_the_limits_study_prints_what_its_episodes_add_up_to(epcaw, undrawn, mon
     chair, centre = sums.verdict_brier, sums.centre_brier
     expected = np.array([chair, centre, chair - centre, sums.divergence_brier]) / sums.verdicts
     assert printed == pytest.approx(expected, abs=0.00051)
+    assert "Own gap" in out and "Bits received" in out and "brier-split" in undrawn
     assert not [name for name, chart in undrawn.items() if chart.empty]
     assert {"exact-bits", "exact-depth", "exact-budget", "identity", "gain"} <= set(undrawn)

@@ -68,7 +68,7 @@ def test_every_figure_is_in_the_page_and_is_a_pdf_beside_its_data(drawn):
     assert {pdf.stem for pdf in pdfs} == {
         *("success", "gain", "sweep-1", "learning", "learning-gain", "bits", "brier-split"),
         *("belief-reliability", "plan-reliability", "brier-over-time", "gap-over-time"),
-        *("failures", "explanations"),
+        *("failures", "explanations", "losses"),
     }
     assert len(Page(drawn.report).values("src")) == len(pdfs)
     for pdf in pdfs:
@@ -88,8 +88,9 @@ def test_users_text_stays_text_and_every_figure_says_whose_beliefs_it_scored(dra
 
 def test_the_figures_hold_the_numbers_of_the_rows(drawn):
     solo = rows_of(drawn, "solo")
-    bits = figure(drawn, "bits").set_index("series").loc[HOSTILE]
-    assert bits.x == pytest.approx(rows_of(drawn, HOSTILE).bits.mean() / 1000)
+    bits = figure(drawn, "bits").query("series == @HOSTILE")
+    used = rows_of(drawn, HOSTILE)[["bits", "bits_received"]].mean()
+    assert bits.x.tolist() == pytest.approx(list(used / 1000))
     success = figure(drawn, "success").set_index("series").value
     assert success["solo"] == pytest.approx(100 * solo.success.mean())
     gain = figure(drawn, "gain").set_index("series").value
@@ -99,8 +100,9 @@ def test_the_figures_hold_the_numbers_of_the_rows(drawn):
     curve = figure(drawn, "brier-over-time").query("series == 'solo'")
     assert curve.value.mean() == pytest.approx(solo.brier.mean(), rel=0.02)
     assert 0 < curve.x.min() < 5 and 195 < curve.x.max() <= 200
-    learning = figure(drawn, "learning").query("series == 'solo' and y_label == 'Belief ECE'")
-    assert learning.value.tolist() == pytest.approx(solo.groupby("position").ece.mean().tolist())
+    learning = figure(drawn, "learning").query("series == 'solo' and y_label == 'Overconfidence'")
+    expected = solo.groupby("position").overconfidence.mean()
+    assert learning.value.tolist() == pytest.approx(expected.tolist())
 
 
 def test_a_team_has_one_colour_in_every_figure_that_shows_teams_by_colour(drawn):
@@ -115,7 +117,7 @@ def test_a_team_has_one_colour_in_every_figure_that_shows_teams_by_colour(drawn)
 
 def test_the_brier_split_adds_up_and_leaves_out_a_team_that_sees_the_truth(drawn):
     solo, split = rows_of(drawn, "solo"), figure(drawn, "brier-split").groupby("x").value.sum()
-    assert split["solo"] == pytest.approx((solo.posterior_brier + solo.gap).mean())
+    assert split["solo"] == pytest.approx(solo.brier.mean())
     assert set(split.index) == {"solo", HOSTILE}
 
 

@@ -56,4 +56,4 @@ def test_a_quick_study_prints_what_its_rows_say(
     mean = rows[(rows["team"] == team) & (rows["part"] == rows["part"][0])][column].mean()
     printed = [line for line in done.out.splitlines() if f"| {team} " in line]
     assert f" {mean:,.{int(name == 'peers')}f} " in printed[0]
-    assert figures <= set(undrawn)
+    assert {*figures, "brier-split"} <= set(undrawn) and "Own gap" in done.out

@@ -5,6 +5,7 @@ from scipy import stats
 from epcaw_sim import calibration
 from epcaw_sim.experiments import metrics
 from epcaw_sim.experiments.statistics import Estimate, Sample
+from epcaw_sim.tracking.fields import FIELDS
 
 
 def sample(units=None, **columns):
@@ -120,3 +121,61 @@ def test_teams_with_no_seed_in_common_have_no_gain():
 def test_a_gain_is_written_in_points_with_its_sign():
     found = Estimate(0.0975, -0.00001, 0.2)
     assert metrics.SUCCESS.text(found, signed=True) == "+9.8 [0.0, 20.0]"
+
+
+def test_a_fields_metric_has_the_label_and_bounds_of_its_entry():
+    shown = [metric for metric in metrics.ALL if metric.key in FIELDS]
+    assert {"own_gap", "lost_to_luck", "fixed_brier"} <= {metric.key for metric in shown}
+    for metric in shown:
+        assert metric.label.startswith(FIELDS[metric.key].label)
+        assert metric.bounds == FIELDS[metric.key].bounds
+
+
+def test_ece_is_that_of_all_episodes_guesses_together(chance):
+    stated = chance.random((40, 50))
+    right = chance.random(stated.shape) < stated
+    columns = {
+        f"belief_bins.{name}": [
+            [np.histogram(each, 10, (0, 1), weights=weight)[0]]
+            for each, weight in zip(stated, weights, strict=True)
+        ]
+        for name, weights in (
+            ("count", 1 + 0 * stated),
+            ("stated", stated),
+            ("correct", 1.0 * right),
+        )
+    }
+    found = metrics.ECE.of(sample(**columns)).value
+    assert found == pytest.approx(calibration.score(stated.ravel(), right.ravel()).ece)
+    assert (
+        found
+        < np.mean([calibration.score(*each).ece for each in zip(stated, right, strict=True)]) / 3
+    )
+
+
+def test_a_figure_that_is_unfair_in_some_episodes_is_not_taken_from_the_rest():
+    some = sample(
+        own_gap=[0.1, np.nan],
+        fixed_own_gap=[0.1, np.nan],
+        fixed_questions=[4, 4],
+        miscalibrated_plans=[1, np.nan],
+        plans=[5, 5],
+    )
+    shown = (metrics.OWN_GAP, metrics.FIXED[2], metrics.MISJUDGED[0])
+    assert [metric.value_text(some) for metric in shown] == ["n/a"] * 3
+
+
+@pytest.mark.parametrize(
+    ("gains", "words"),
+    [
+        ([0.1, 0.11, 0.12, 0.1, 0.11], "]"),
+        ([-0.1, -0.11, -0.12, -0.1, -0.11], "]"),
+        ([0.1, -0.1, 0.2, -0.1, 0.1], "] inconclusive"),
+        ([0.1, 0.11, 0.12, 0.1], "] inconclusive: too few seeds"),
+        ([0.1], "+10.0 inconclusive: too few seeds"),
+    ],
+)
+def test_a_difference_says_when_it_is_inconclusive(gains, words):
+    ours, theirs = sample(success=0.5 + np.array(gains)), sample(success=[0.5] * 9)
+    assert metrics.SUCCESS.gain_text([ours], [theirs]).endswith(words)
+    assert metrics.SUCCESS.reduction_text([ours], [theirs]).endswith(words.split("0")[-1])

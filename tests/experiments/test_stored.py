@@ -145,7 +145,7 @@ def test_a_field_that_rows_lack_is_not_available_and_never_zero(evaluate, epcaw)
         evaluation.folder, f"UPDATE episodes SET details = '{{}}', summary = json_object({fields})"
     )
     code, out, _ = epcaw("report", "out")
-    assert code == 0 and out.splitlines()[4].count("n/a") == 4
+    assert code == 0 and out.splitlines()[4].count("n/a") == 3
     assert pd.read_csv("out/summary.csv").dropna(subset="value").metric.tolist() == ["success"]
 
 

@@ -62,6 +62,7 @@ def test_the_printed_targets_follow_from_the_episodes(epcaw, undrawn, monkeypatc
     assert code == 0
     lines = [re.split(r" *\| *", line)[1:] for line in out.splitlines()]
     printed = {tuple(row[:2]): row[3].split()[0] for row in lines if len(row) == 7 and row[3]}
+    assert "Own gap" in out and "Bits received" in out and "brier-split" in undrawn
     rows = pd.read_csv("out/episodes.csv")
 
     def measured(*which):
@@ -73,6 +74,10 @@ def test_the_printed_targets_follow_from_the_episodes(epcaw, undrawn, monkeypatc
     assert closed == measured("Distance closed from solo to central (%)", "logistics")
     assert 100 * bits["epcaw-plus"] / bits["epcaw"] == measured(
         "Share of epcaw's bits (%)", "logistics"
+    )
+    received = task.bits_received.mean()
+    assert 100 * received["epcaw-plus"] / received["epcaw"] == measured(
+        "Share of epcaw's bits received (%)", "logistics"
     )
     lying = rows.query("part == 'liars' and `radio.liars` == 0.25").groupby("team").success.mean()
     kept = 100 * (lying["epcaw-plus"] - lying["solo"]) / gain["epcaw-plus"]

@@ -56,6 +56,7 @@ def test_the_study_prints_our_figures_beside_the_reported_ones(epcaw, small, und
     assert code == 0
     assert "Our tasks are not the paper's" in out and "A quick run" in out
     table = {row[0]: row[1:] for line in out.splitlines() if (row := re.split(r" *\| *", line)[1:])}
+    assert "Own gap" in out and "Bits received" in out and "brier-split" in undrawn
     rows = pd.read_csv("out/episodes.csv")
     tasks = rows.query("part == 'tasks'").groupby(["team", "scenario"])
 

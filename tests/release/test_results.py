@@ -18,6 +18,7 @@ FINISHED = {
     "limits": "The Brier identity",
     "stress": "Targets",
 }
+NEWER = ("Success and the Brier split", "Fixed questions", "Lost to luck", "Misjudged p")
 
 
 @pytest.fixture
@@ -44,9 +45,15 @@ def test_the_rebuilt_tables_hold_the_releases_values(release, unpacked, command,
         file.unlink()
     done = command("report", folder)
     assert done.code == 0 and printed in done.out and "Missing episodes" not in done.out
+    page = (folder / "report.html").read_text("utf-8")
+    for text in (done.out, page):
+        assert f"because epcaw-sim {release.name} did not measure them" in text
+        assert not [title for title in NEWER if title in text]
     for file, old in tables.items():
         new = pd.read_csv(file)
         if "metric" in old:  # a later version may add some
+            redefined = new[new.metric == "due_to_bad_luck_per_order"]
+            assert redefined.caveat.str.contains("before 0.2.0").all()
             new = new[new.metric.isin(old.metric)].reset_index(drop=True)
         pd.testing.assert_frame_equal(new[old.columns], old, rtol=1e-9)
     assert set(pd.read_csv(folder / "episodes.csv").version) == {release.name}

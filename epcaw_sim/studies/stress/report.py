@@ -35,7 +35,7 @@ _ERROR_RATE = Metric(
 def report(results: Results) -> Report:
     tasks, goals = results.where(part="tasks"), targets(results)
     bias, errors = _bias(results), _errors(results.where(part="bias"))
-    scores = success_table(tasks, (*m.RADIO, m.ECE), "The three tasks")
+    scores = success_table(tasks, (*m.RADIO, m.ECE, m.BRIER), "The three tasks")
     scores, split = replace(scores, note=f"{scores.note} {m.RADIO_NOTE}"), split_chapters(tasks)
     ablated, along = _ablation(results.where(part="ablation")), []
     chapters = [Chapter("Targets", f"What {PLUS} set out to do, and what it does.", [goals])]

@@ -54,7 +54,7 @@ def _on_a_task(task: str, group: Results, curve: Results) -> list[list[str]]:
         rows.append(_row(f"Share of {rival}'s bits (%)", task, "≤", 0.5, sent, shared))
         for name, share in (("bits received", received), ("free handovers", handovers)):
             rows.append(
-                [f"… and of its {name} (%)", task, "", m.SUCCESS.text(share), str(shared), ""]
+                [f"Share of {rival}'s {name} (%)", task, "", m.SUCCESS.text(share), str(shared), ""]
             )
     best = max(curve.samples, key=lambda sample: m.SUCCESS.of(sample).value)
     lead, brier = m.SUCCESS.gain([plus], [best]), m.BRIER.gain([plus], [solo])
