@@ -107,7 +107,8 @@ def _figure(chart: Chart, teams: Sequence[str]) -> Figure:
 def _draw_sideways(
     axes: Axes, chart: Chart, panel: Panel, categories: list[str], teams: Sequence[str]
 ) -> dict[str, Any]:
-    legend, starts, ends = {}, np.zeros(len(categories)), np.zeros(len(categories))
+    legend: dict[str, Any] = {}
+    starts, ends = np.zeros(len(categories)), np.zeros(len(categories))
     for place, (series, fill) in enumerate(zip(panel.series, cycle(_FILLS))):
         at = np.array([categories.index(str(point.x)) for point in series.points], int)
         value, low, high = _values(series)

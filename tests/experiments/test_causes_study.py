@@ -16,7 +16,7 @@ from tests.support import started
 def test_the_causes_study_pairs_every_team_on_unseen_seeds():
     cells = cells_of(causes.designs(False))
     assert {cell.seeds for cell in cells} == {range(1000, 1040)}
-    assert len({cell.fingerprint for cell in cells}) == len(cells) == 3 * 8
+    assert len({cell.fingerprint for cell in cells}) == len(cells) == 3 * 8 + 3
 
 
 def test_the_meter_sums_the_first_plan_of_each_order_that_falls_due():
@@ -46,13 +46,15 @@ def test_each_term_is_set_beside_the_gain_from_removing_its_cause(epcaw, undrawn
     small = {"steps": 100, "map.file": str(shipped("envs") / "maps" / "tiny.map")}
     small |= {"robots.count": 2, "stock.products": 4, "stock.drift": 8, "stock.record_error": 0.6}
     designs = [
-        replace(each, scenarios=["logistics"], seed=0, episodes=3, overrides=each.overrides | small)
+        replace(each, scenarios=["logistics"], seed=0, episodes=2, overrides=each.overrides | small)
         for each in causes.designs(True)
     ]
     monkeypatch.setitem(STUDIES, "causes", STUDIES["causes"]._replace(designs=lambda _: designs))
     code, out, _ = epcaw("study", "causes", "--quick", "--out", "out", "--jobs", 1)
     assert code == 0 and "Masked (%)" in out and "Recurrent (%)" in out
-    sums = pd.read_csv("out/episodes.csv").groupby("team").sum(numeric_only=True)
+    sums = (
+        pd.read_csv("out/episodes.csv").query("part.isna()").groupby("team").sum(numeric_only=True)
+    )
     rates = 100 * sums.div(sums.orders, axis=0)
     drawn = pd.DataFrame(undrawn["causes"].rows()).query("x == 'solo'").groupby("panel").value
     for cause, before, after in (

@@ -9,15 +9,20 @@ from epcaw_sim.studies.paper.design import TASKS
 # Each team, and its name when its robots are issued with the true model.
 TRUE_MODEL = {team: f"{team}, true model" for team in ("solo", "gossip", "epcaw")}
 _SEEDS = 40
+_REFERENCES = ("central", "oracle")
+_ENDLESS = {"robots.battery": 100}  # in trips, which is more than an episode holds
 
 
 def designs(quick: bool) -> list[Design]:
     """`bias.strength=0` changes only the robots' model, so all teams meet the same worlds."""
     corrected = [Entrant(team, name) for team, name in TRUE_MODEL.items()]
+    true = {"bias.strength": 0}
     full = [
         Design(TASKS, tuple(TRUE_MODEL), _SEEDS),
-        Design(TASKS, corrected, _SEEDS, overrides={"bias.strength": 0}),
-        Design(TASKS, ("central", "oracle"), _SEEDS),
+        Design(TASKS, corrected, _SEEDS, overrides=true),
+        Design(TASKS, _REFERENCES, _SEEDS),
+        Design(["allocation"], corrected[:1], _SEEDS, overrides=true | _ENDLESS, part="batteries"),
+        Design(["allocation"], _REFERENCES, _SEEDS, overrides=_ENDLESS, part="batteries"),
     ]
     return [_shortened(design) for design in full] if quick else full
 

@@ -1,7 +1,5 @@
 """Follows the first plan of each order that counts towards success."""
 
-from collections import Counter
-
 import numpy as np
 
 from epcaw_sim.engine.simulation import Simulation
@@ -10,7 +8,7 @@ from epcaw_sim.teams.protocol import Team
 from epcaw_sim.tracking.fields import names_in
 
 _LOSSES = names_in("losses")
-_FIGURES = ("first_plans", "first_successes", "first_worth", *(f"first_{n}" for n in _LOSSES))
+_FIGURES = [f"first_{name}" for name in ("plans", "successes", "worth", *_LOSSES)]
 
 
 class FirstPlanMeter:
@@ -21,7 +19,7 @@ class FirstPlanMeter:
     """
 
     def __init__(self) -> None:
-        self._sums: Counter[str] = Counter()
+        self._sums = dict.fromkeys(_FIGURES, 0.0)
         self._deadlines: dict[int, int] = {}  # by order, as are the next two
         self._durations: dict[int, int] = {}
         self._ended: set[int] = set()
@@ -39,7 +37,7 @@ class FirstPlanMeter:
     def figures(self) -> dict[str, float]:
         if self._simulation is not None:
             self._count_endings(self._simulation)  # those of the last step
-        return {name: float(self._sums[name]) for name in _FIGURES}
+        return self._sums
 
     def _count_endings(self, simulation: Simulation) -> None:
         for verdict in simulation.verdicts():
@@ -47,8 +45,10 @@ class FirstPlanMeter:
             if order in self._ended or deadline > simulation.scenario.steps:
                 continue
             self._ended.add(order)
-            self._sums.update({f"first_{name}": getattr(verdict, name) or 0 for name in _LOSSES})
+            for name in _LOSSES:
+                self._sums[f"first_{name}"] += getattr(verdict, name) or 0.0
             self._sums["first_plans"] += 1
             if verdict.success:
-                worth = thrift(self._durations[order], deadline - verdict.committed, False)
-                self._sums.update(first_successes=1, first_worth=worth)
+                time_left = deadline - verdict.committed
+                self._sums["first_successes"] += 1
+                self._sums["first_worth"] += thrift(self._durations[order], time_left, False)

@@ -1,7 +1,10 @@
 """The report of `epcaw study causes`: each loss beside what removing its cause gains."""
 
 import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from epcaw_sim.experiments.beliefs import split_chapters
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
@@ -81,19 +84,32 @@ def _removal(task: Results, team: str, cause: str) -> _Removal:
     return _Removal(_TERMS[cause], ladder[0], ladder[rung], ladder[rung + 1])
 
 
-def report(results: Results) -> Report:
+def report(everything: Results) -> Report:
+    results, charged = everything.where(part=""), everything.where(part="batteries")
     why = (
-        "A first plan that fails need not lose its order, and a team that knows more chooses "
-        "other routes, so it gathers other evidence and meets other luck."
+        "A term holds the warehouse as it is at one plan, but removing a cause changes the whole "
+        "episode. And a first plan that fails need not lose its order."
     )
+    table = _table("Predicted and gained", results, _CAUSES, _TEAMS)
     chapters = [
-        Chapter("Predicted and gained", _UNITS, [predicted_and_gained(results), _table(results)]),
-        Chapter("Where they part", why, [_orders(results)]),
+        Chapter(table.title, _UNITS, [predicted_and_gained(results), table]),
+        Chapter("Where they part", why, [_orders(results, "Of 100 orders")]),
+        _batteries(charged),
         *split_chapters(results),
         *loss_chapters(results),
     ]
     title = "Does removing a cause gain what its term predicts?"
     return Report(title, _INTRODUCTION, chapters, [_INTRODUCTION, _UNITS, *tables_of(chapters)])
+
+
+def _batteries(results: Results) -> Chapter:
+    text = (
+        "On allocation, a robot meets each order with the charge that its earlier plans left it. "
+        "Here its battery never runs down, so that plans no longer bear on each other in that way."
+    )
+    title, solo = "With endless batteries", TRUE_MODEL["solo"]
+    table = _table(title, results, list(_CAUSES)[1:], [solo])
+    return Chapter(title, text, [table, _orders(results, "Of 100 orders, with endless batteries")])
 
 
 def predicted_and_gained(results: Results) -> Chart:
@@ -115,24 +131,32 @@ def predicted_and_gained(results: Results) -> Chart:
     return Chart("causes", title, caption, "groups", "Team", unit, panels, footnote)
 
 
-def _table(results: Results) -> TextTable:
+def _table(title: str, results: Results, causes: Iterable[str], teams: Sequence[str]) -> TextTable:
     rows = [
         [cause, task, team, *_removal(group, team, cause).texts()]
-        for cause in _CAUSES
+        for cause in causes
         for task, group in results.by("scenario").items()
-        for team in _TEAMS
+        for team in teams
     ]
     header = ["Cause", "Task", "Team", "Predicted", "Gain in worth", "… minus predicted"]
     note = f"All are per 100 orders. {resampling(results)} {INCONCLUSIVE}"
-    title = "Predicted and gained"
     return TextTable(title, [*header, "Gain in success"], rows, note, text_columns=3)
 
 
-def _orders(results: Results) -> TextTable:
-    planned = _per_100_orders("first_plans", "Had a plan")
-    shown = (planned, _SUCCESS, _FIRST, _LATER, _WORTH, *_TERMS.values())
-    note = (
-        "Orders arrive on a schedule, so every team has the same number. The last three columns "
-        "are the team's own terms, which are 0 for oracle because it is not judged."
+def _orders(results: Results, title: str) -> TextTable:
+    best = Metric(
+        "best_worth",
+        "Worth on offer",
+        lambda sample: np.sum([k.replicates(sample) for k in (_WORTH, *_TERMS.values())], axis=0),
+        scale=100,
+        digits=1,
     )
-    return metric_table("Of 100 orders", results, shown, note, intervals=[_LATER])
+    impossible = _per_100_orders("impossible_orders", "Impossible when dealt")
+    planned = _per_100_orders("first_plans", "Had a plan")
+    shown = (impossible, planned, _SUCCESS, _FIRST, _LATER, _WORTH, best)
+    note = (
+        "Orders arrive on a schedule, so every team has the same number. The worth on offer is the "
+        "realised worth plus the team's three terms. A term can predict a gain only if removing "
+        "its cause leaves that sum as it was."
+    )
+    return metric_table(title, results, shown, note, [impossible, _LATER, best])
