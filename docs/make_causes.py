@@ -13,7 +13,9 @@ PICTURE = Path(__file__).resolve().parent / "media" / "causes.svg"
 
 def main(folder: str) -> None:
     with existing_store(Path(folder)) as store:
-        chart = predicted_and_gained(read_results(store, store.manifest().cells).where(part=""))
+        chart = predicted_and_gained(
+            read_results(store, store.manifest().cells).where(part="tasks")
+        )
     svg, _ = draw(chart, chart.names)
     PICTURE.write_bytes(svg)
 

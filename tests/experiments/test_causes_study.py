@@ -53,7 +53,10 @@ def test_each_term_is_set_beside_the_gain_from_removing_its_cause(epcaw, undrawn
     code, out, _ = epcaw("study", "causes", "--quick", "--out", "out", "--jobs", 1)
     assert code == 0 and "Masked (%)" in out and "Recurrent (%)" in out
     sums = (
-        pd.read_csv("out/episodes.csv").query("part.isna()").groupby("team").sum(numeric_only=True)
+        pd.read_csv("out/episodes.csv")
+        .query("part == 'tasks'")
+        .groupby("team")
+        .sum(numeric_only=True)
     )
     rates = 100 * sums.div(sums.orders, axis=0)
     drawn = pd.DataFrame(undrawn["causes"].rows()).query("x == 'solo'").groupby("panel").value

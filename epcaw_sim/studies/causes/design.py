@@ -18,9 +18,9 @@ def designs(quick: bool) -> list[Design]:
     corrected = [Entrant(team, name) for team, name in TRUE_MODEL.items()]
     true = {"bias.strength": 0}
     full = [
-        Design(TASKS, tuple(TRUE_MODEL), _SEEDS),
-        Design(TASKS, corrected, _SEEDS, overrides=true),
-        Design(TASKS, _REFERENCES, _SEEDS),
+        Design(TASKS, tuple(TRUE_MODEL), _SEEDS, part="tasks"),
+        Design(TASKS, corrected, _SEEDS, overrides=true, part="tasks"),
+        Design(TASKS, _REFERENCES, _SEEDS, part="tasks"),
         Design(["allocation"], corrected[:1], _SEEDS, overrides=true | _ENDLESS, part="batteries"),
         Design(["allocation"], _REFERENCES, _SEEDS, overrides=_ENDLESS, part="batteries"),
     ]

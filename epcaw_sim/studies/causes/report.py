@@ -85,7 +85,7 @@ def _removal(task: Results, team: str, cause: str) -> _Removal:
 
 
 def report(everything: Results) -> Report:
-    results, charged = everything.where(part=""), everything.where(part="batteries")
+    results, charged = everything.where(part="tasks"), everything.where(part="batteries")
     why = (
         "A term holds the warehouse as it is at one plan, but removing a cause changes the whole "
         "episode. And a first plan that fails need not lose its order."
