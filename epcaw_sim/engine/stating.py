@@ -20,16 +20,16 @@ def checked_beliefs(site: Site, robots: tuple[int, ...], stated: Any) -> dict[st
     check_mapping(stated, "Stated beliefs", "kind of fact")
     found = {}
     for name, given in stated.items():
-        sizes = int(site.rules["items_each"]), int(site.rules["zones"]) + 1
-        if name != ORDER or not robots:
-            sizes = site.kinds[["count", "values"]][kind_named(name)].tolist()
+        of_order = name == ORDER and bool(robots)
+        kind = np.asarray(site.kinds)[STOCK if of_order else kind_named(name)]
+        sizes = int(site.rules["items_each"] if of_order else kind["count"]), int(kind["values"])
         chances = found[name] = as_numbers(given, f"Stated {name} beliefs", np.float32)
         if chances.shape != (*robots, *sizes):
             raise InputError(
                 f"Stated {name} beliefs must be shaped {(*robots, *sizes)} (..., facts, values), "
                 f"not {chances.shape}."
             )
-        valid = abs(chances.sum(axis=-1) - 1) < 1e-3
+        valid = abs(chances @ np.ones(sizes[1], np.float32) - 1) < 1e-3  # quicker than a sum
         if (chances < 0).any() or not (valid.all() or np.isnan(chances[~valid]).all()):
             raise InputError(
                 f"Each stated {name} belief must be probabilities that sum to 1, or all NaN."
@@ -60,13 +60,15 @@ def enter_beliefs(site: Site, state: State, stated: Mapping[str, Array]) -> Arra
         ):
             if answers is not None:
                 np.copyto(state.answers, answers, where=~np.isnan(answers))
-    kinds = {k: v for k, v in stated.items() if k != ORDER and not np.isnan(v[..., 0]).all()}
-    return stated_vectors(site, state.minds.beliefs, kinds) if kinds else None
+    kinds = {name: chances for name, chances in stated.items() if name != ORDER}
+    if all(np.isnan(chances[..., 0]).all() for chances in kinds.values()):
+        return None
+    return stated_vectors(site, state.minds.beliefs, kinds)
 
 
 def _of_orders(site: Site, state: State, stock: Array) -> Array:
     """The rows of each robot's order's items. Those past its product's last are never read."""
-    firsts = site.firsts[state.world.robots["product"].clip(0)]
-    items = (firsts[..., None] + np.arange(state.answers.shape[2])).clip(0, stock.shape[-2] - 1)
-    rows = np.broadcast_to(stock, (*firsts.shape, *stock.shape[-2:]))
-    return np.take_along_axis(rows, items[..., None], axis=2)
+    firsts = site.firsts[np.maximum(0, state.world.robots["product"])]
+    items = np.minimum(firsts[..., None] + np.arange(state.answers.shape[2]), stock.shape[-2] - 1)
+    worlds, robots, _ = np.indices(items.shape, sparse=True)
+    return (stock if stock.ndim == items.ndim + 1 else stock[None])[worlds, robots, items]

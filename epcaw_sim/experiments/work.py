@@ -99,7 +99,7 @@ def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> 
         for seed in work.seeds:
             starting(seed)
             summary = _play(work, seed, simulation, team, done.files)
-            done.episodes.append(Episode(seed, summary, _details(simulation)))
+            done.episodes.append(Episode(seed, summary, simulation.details()))
         if work.memory is not None:
             with _scratch(work.memory) as file:
                 team.save_memory(file)  # type: ignore[attr-defined]
@@ -145,12 +145,6 @@ def _play(
     else:
         row = run_logged(simulation, playing, None)
     return row | dict({} if meter is None else meter.figures())
-
-
-def _details(simulation: Simulation) -> dict[str, dict[str, list[float]]]:
-    """With the number of plans that the losses are means over, so that they can be pooled."""
-    judged = int(simulation.state.tracker.totals["first_plans"][0])
-    return simulation.details() | {"losses": {"count": [judged]}}
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class Fairness:
     def note(self, decision: Decision, sight: Sight, site: Site, built_in: Array) -> None:
         """The built-in beliefs read evidence alone too, so whatever repeats them is fair game."""
         if sight == Sight.TRUTH:
-            self.unfair.update(OWN)
+            self.unfair.update(OWN, ["recurrent_plans"])  # it may know that a record holds again
         if sight != Sight.OWN or not self._own_words:
             return
         if "stock" in (decision.beliefs or ()):
