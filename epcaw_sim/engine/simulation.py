@@ -36,7 +36,7 @@ from epcaw_sim.tracking import summary
 from epcaw_sim.tracking.fairness import Fairness
 from epcaw_sim.tracking.fields import OWN, names_in
 from epcaw_sim.tracking.orders import OrderTracker
-from epcaw_sim.tracking.state import CONFIDENT, Sight
+from epcaw_sim.tracking.state import CONFIDENT, FIXED_SCORES, Sight
 from epcaw_sim.tracking.statements import Statements
 from epcaw_sim.world.supervisor import put_question
 
@@ -283,6 +283,8 @@ class Simulation(Batch):
         totals = self.state.tracker.totals[0]
         unfair = OWN if totals["own_lost"] or totals["forged"] else self._fairness.unfair
         figures |= dict.fromkeys(names_in("following orders")) | followed
+        if len(self._team_names) > 1 and totals["stating"] and figures["fixed_answered"] != 1:
+            figures |= dict.fromkeys(FIXED_SCORES)  # one team would answer for another's silence
         return figures | dict.fromkeys(unfair)
 
     def details(self) -> dict[str, dict[str, list[float]]]:

@@ -53,7 +53,7 @@ def enter_beliefs(site: Site, state: State, stated: Mapping[str, Array]) -> Arra
         in_stock = state.world.truth[:, None, facts_of(site, STOCK)] != NONE
         totals["stated_beliefs"] += (in_stock & ~np.isnan(stock[..., 0])).sum(axis=(1, 2))
     if (stock is not None or ORDER in stated) and not totals["own_lost"].all():
-        totals["stating"] = True
+        totals["stating"] |= (totals["stated_beliefs"] > 0) | (ORDER in stated)
         for answers in (
             None if stock is None else _of_orders(site, state, stock),
             stated.get(ORDER),

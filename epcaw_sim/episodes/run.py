@@ -16,6 +16,7 @@ from epcaw_sim.replay.writer import LogWriter
 from epcaw_sim.rl.forking import rewound
 from epcaw_sim.rl.parallel import WarehouseEnv
 from epcaw_sim.scenario.load import load_scenario
+from epcaw_sim.teams.description import control_of
 from epcaw_sim.teams.episode import play, start
 from epcaw_sim.teams.load import as_team
 
@@ -41,7 +42,7 @@ def run(
     elif for_scenario or seed:
         raise InputError("A fork has its own seed and scenario. Give it only team.* keys.")
     else:
-        simulation, past = rewound(scenario)
+        simulation, past = rewound(scenario, control_of(players, 0))
     with closing(LogWriter(sink, simulation)) as writer:
         for decisions in (past, play(simulation, players)):
             for decision in decisions:

@@ -14,6 +14,7 @@ from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.events import EVENT_TYPES
 from epcaw_sim.core.messages import MESSAGE
+from epcaw_sim.core.robots import Outcome
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
@@ -169,8 +170,9 @@ def _decision_record(
 
 
 def _answers_used(simulation: Simulation, answers: Array) -> dict[int, list[Any]]:
-    """By robot, unrounded: those that were scored, or stated with a plan. None is no answer."""
-    used = simulation.state.tracker.papers["just_scored"][0].copy()
+    """By robot, unrounded: those scored, or stated with a plan or a pick. None is no answer."""
+    papers, robots = simulation.state.tracker.papers[0], simulation.state.world.robots[0]
+    used = papers["just_scored"] | ((papers["order"] != NONE) & (robots["outcome"] == Outcome.HELD))
     used[[plan.planner for plan in simulation.piloted_plans()]] = True
     return {
         robot: [None if row[0] == NONE else row for row in answers[robot].tolist()]

@@ -30,12 +30,14 @@ def catch_up(env: WarehouseEnv, log: Log, step: int) -> None:
     env._origin = log, step
 
 
-def rewound(env: WarehouseEnv) -> tuple[Simulation, Iterator[Decision]]:
+def rewound(env: WarehouseEnv, control: str) -> tuple[Simulation, Iterator[Decision]]:
     """A simulation of a fork's episode at its reset, and the steps that lead to the fork."""
     if env._origin is None:
         raise InputError("Only a fork from replay.env_at that has not been stepped can be run.")
     log, step = env._origin
     simulation = simulation_of(log)
+    if step == 0 and not simulation.unpiloted:  # later, the team changes it as it takes over
+        simulation.switch_control(control)
     return simulation, _past(simulation, log, step)
 
 

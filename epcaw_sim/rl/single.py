@@ -51,6 +51,11 @@ class SingleRobotEnv(gymnasium.Env):
         mixed = loaded.settings.control == "plans" and self._team.control == "cells"
         if loaded.settings.control != self._team.control and not mixed:
             raise InputError(f"The team {name_of(self._team)} needs control = 'plans'.")
+        if loaded.settings.tracker.own and loaded.settings.reward.belief:
+            raise InputError(
+                "With tracker.own, reward.belief charges for unstated beliefs, and this "
+                "environment can't state any. Use parallel_env or vector_env."
+            )
         unpiloted = tuple(range(_LEARNER + 1, loaded.robots)) if mixed else ()
         self._simulation = Simulation(loaded, (_LEARNER,), unpiloted)
         self._alone = loaded.robots == 1

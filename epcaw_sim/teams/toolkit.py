@@ -96,6 +96,8 @@ class Planner:
         self, plans: Iterable[Plan], robot: int, beliefs: Mapping[str, ArrayLike] | None = None
     ) -> Array:
         """(plans,) each one's chance of success, as this robot sees it."""
+        if not isinstance(plans, Iterable):
+            raise InputError("score() takes a list of plans.")
         known, listed = self._believing(robot, beliefs), [self._checked(plan) for plan in plans]
         slate = np.zeros(len(listed), CANDIDATE)
         for plan, row in zip(listed, slate, strict=True):

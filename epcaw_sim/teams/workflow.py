@@ -76,7 +76,10 @@ class Workflow:
             context.unassign(chair)
 
     def commit(self, resolution: Resolution) -> None:
-        if self._context.commit(resolution.plan):
+        """Unless a part has meanwhile made a plan of its own for the order."""
+        if resolution.plan.planner in self._context.unplanned() and self._context.commit(
+            resolution.plan
+        ):
             self.under_way[resolution.plan.robot] = resolution
             self._context.votes += [resolution.vote] if resolution.vote else []
 

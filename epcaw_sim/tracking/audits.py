@@ -12,9 +12,7 @@ from epcaw_sim.tracking.state import CONFIDENT, Tracker, is_judged, own_posterio
 from epcaw_sim.world.state import World
 
 OVERSTATED = 0.2  # a statement is miscalibrated if it is more than this above the own posterior
-LIKELY = (
-    0.5  # a plan relies on an assumption that it states above this, and otherwise only tries it
-)
+LIKELY = 0.5  # a plan relies on an assumption that it states above this, and otherwise tries it
 
 
 @inner
@@ -38,13 +36,13 @@ def open_plan(
         audit.record_age[index] = step - world.ledger[fact].step
         held = max(NONE, minds.memory.sightings[plan.planner, fact].step, world.ledger[fact].step)
         audit.unheard[index] = lossy and tracker.unheard[plan.planner, entry] > held
-        audit.overstated[index] = (
-            world.truth[fact] != NONE and plan.stated[index] > own[entry] + OVERSTATED
-        )
+        is_place = fact == plan.item and value == plan.zone
+        stated = relied_on(plan.stated[index], plan.probability, is_place)
+        audit.overstated[index] = world.truth[fact] != NONE and stated > own[entry] + OVERSTATED
         audit.miscalibrated |= audit.overstated[index] > 0
-        if plan.stated[index] > LIKELY:
+        if stated > LIKELY:
             audit.recurrent |= _was_refuted(site, world, minds, tracker, fact, value)
-        placed |= fact == plan.item and value == plan.zone
+        placed |= is_place
         if world.truth[fact] != NONE and world.truth[fact] != value:
             audit.any_false = True
             totals.collective_errors += plan.stated[index] >= CONFIDENT and not plan.doubted[index]
@@ -53,6 +51,12 @@ def open_plan(
         audit.miscalibrated |= plan.probability > there + OVERSTATED
     _assume_skill(site, world, tracker, beliefs[plan.planner], own, plan, audit)
     _note_commitment(site, world, tracker, plan, audit)
+
+
+@inner
+def relied_on(stated: float, success: float, is_place: bool) -> float:
+    """A plan can't be likelier to succeed than its item is to be there, whatever it says."""
+    return max(1.0 * stated, 1.0 * success) if is_place else 1.0 * stated
 
 
 @inner
@@ -123,7 +127,9 @@ def _note_commitment(
     first = not totals.own_lost and paper.order != NONE
     if first:
         count_marks(site, world, tracker, plan.planner)
-    totals.first_plans += first and audit.judged
+    # With its item on board, a plan has nothing left to choose.
+    first = first and audit.judged and world.robots[plan.robot].load == NONE
+    totals.first_plans += first
     for loss in range(len(losses)):
         audit.losses[loss] = losses[loss] if audit.judged else 0.0
         totals.losses[loss] += audit.losses[loss] if first else 0.0

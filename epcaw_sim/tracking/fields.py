@@ -162,6 +162,7 @@ FIELDS = {
     **_group(
         "plans",
         plans=("Plans", "Plans that ended."),
+        first_plans_judged=("First plans judged", "The plans that the losses are means over."),
         assumptions=("Assumptions", "Assumptions of the plans that were declared."),
         overconfidence=(
             "Overconfidence",
@@ -185,8 +186,8 @@ FIELDS = {
         miscalibrated_plans=(
             "Miscalibrated plans",
             "Plans that stated an assumption more than 0.2 above their planner's own posterior, "
-            "whether they succeeded or not. One that states nothing of its item's place is held "
-            "to its probability of success.",
+            "whether they succeeded or not. A plan is taken to give its item's place at least its "
+            "own probability of success.",
         ),
         masked_plans=(
             "Masked",

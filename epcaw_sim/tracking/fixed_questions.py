@@ -25,9 +25,11 @@ def mark_answers(
     for index in range(own_rows(tracker)):
         robot, paper = world.robots[index], tracker.papers[index]
         is_open = robot.order != NONE and robot.deadline > world.clock.step
+        # The marks stand from the pick on, or the item that was found would drop out of them.
+        stand = robot.load != NONE and paper.order == robot.order
         paper.order = robot.order if is_open and robot.order != paper.scored else NONE
-        paper.questions, paper.answers, paper.just_scored = 0, 0, False
-        if paper.order != NONE:
+        paper.just_scored = False
+        if paper.order != NONE and not stand:
             own = own_posterior(tracker, index)
             _mark(
                 site,
@@ -54,7 +56,7 @@ def _mark(
     robot: Record,
     paper: Record,
 ) -> None:
-    sums = paper.sums
+    sums, paper.questions, paper.answers = paper.sums, 0, 0
     for source in range(sums.shape[0]):
         for column in range(sums.shape[1]):
             sums[source, column] = 0.0

@@ -7,7 +7,7 @@ from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.verdicts import Cause, Explanation
 from epcaw_sim.jit.decorators import inner
-from epcaw_sim.tracking.audits import LIKELY, OVERSTATED, holds_evidence_against
+from epcaw_sim.tracking.audits import LIKELY, OVERSTATED, holds_evidence_against, relied_on
 from epcaw_sim.tracking.state import BINS, Loss, Tracker, bin_of
 from epcaw_sim.world.state import World
 
@@ -64,9 +64,10 @@ def _count_failure(tracker: Tracker, ending: Record) -> None:
     totals, audit = tracker.totals, tracker.audits[ending.robot]
     totals.causes[ending.cause] += 1
     if ending.fact != NONE:
-        honest = not audit.judged or ending.stated <= ending.warranted + OVERSTATED
-        totals.confident_failures += ending.stated > LIKELY
-        totals.honest_searches += ending.fact == ending.item and ending.stated <= LIKELY and honest
+        stated = relied_on(ending.stated, ending.probability, ending.fact == ending.item)
+        honest = not audit.judged or stated <= ending.warranted + OVERSTATED
+        totals.confident_failures += stated > LIKELY
+        totals.honest_searches += ending.fact == ending.item and stated <= LIKELY and honest
     if ending.cause == Cause.EPISTEMIC:
         totals.shortfalls[ending.failed_on] += 1
         if not totals.own_lost:

@@ -77,6 +77,7 @@ def plan_figures(totals: Record) -> dict[str, int | float | None]:
         "miscalibrated_plans": int(totals.miscalibrated),
         "masked_plans": int(totals.masked),
         "recurrent_plans": int(totals.recurrent),
+        "first_plans_judged": int(totals.first_plans),
         **{
             name: _ratio(total, totals.first_plans)
             for name, total in zip(LOSSES, totals.losses, strict=True)

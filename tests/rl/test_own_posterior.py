@@ -90,3 +90,33 @@ def test_a_policy_that_takes_worse_offers_loses_more_to_misjudgement():
     best, worst = (piloted(lambda env: None, rank) for rank in (0, 3))
     assert worst["lost_to_misjudgement"] > best["lost_to_misjudgement"] + 0.05
     assert best["lost_to_missing_information"] > 0
+
+
+def test_answers_given_with_a_pick_are_logged_and_verify(command):
+    env = epcaw_sim.record(epcaw_sim.parallel_env("tiny", overrides={"tracker.own": True}), "a.gz")
+    actions = epcaw_sim.run("tiny", "solo", seed=3)
+    env.reset(seed=3)
+    for step in range(1, len(actions)):
+        env.declare(beliefs={"stock": env.own_posterior()})
+        env.step(dict(zip(env.agents, actions[step].robots["action"].tolist(), strict=True)))
+    summary = env.summary()
+    assert summary["deliveries"] > 2 and summary["plans"] == 0
+    assert summary["fixed_own_gap"] < 1e-9 < summary["fixed_brier"]
+    assert command("replay", "a.gz", "--verify").code == 0
+
+
+def test_a_team_that_takes_over_is_not_charged_for_the_questions_before_it():
+    fork = epcaw_sim.run("tiny", "solo").env_at(100)
+    assert epcaw_sim.run(fork, "central").summary["fixed_brier"] is None
+    assert epcaw_sim.run(fork, "epcaw").summary["fixed_brier"] > 0
+
+
+def test_a_reward_that_one_robot_could_not_earn_is_refused():
+    with pytest.raises(InputError, match="can't state"):
+        gymnasium.make("epcaw/tiny-v0", overrides=OWN | {"reward.belief": 1})
+
+
+def test_a_fork_at_the_reset_takes_a_team_of_either_control():
+    fork = epcaw_sim.run("tiny", "solo", overrides={"steps": 60}).env_at(0)
+    fresh = epcaw_sim.run("tiny", "ppo", overrides={"steps": 60})
+    assert epcaw_sim.run(fork, "ppo").summary == fresh.summary

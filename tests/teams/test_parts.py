@@ -6,7 +6,7 @@ import epcaw_sim
 from epcaw_sim import InputError, Part, make_team
 from examples.patrol import Patrol
 from tests.llm.conftest import server  # noqa: F401
-from tests.support import finish, mean_of, red, staged
+from tests.support import finish, mean_of, red, staged, started
 
 
 class Diary(Part):
@@ -85,3 +85,16 @@ def test_an_evaluation_tells_a_team_with_a_part_from_the_team_without(tmp_path):
 def test_a_part_that_cannot_join_is_refused(team, parts, message):
     with pytest.raises(InputError, match=message):
         make_team(team, {"parts": parts})
+
+
+def test_a_part_that_plans_an_order_itself_takes_the_councils_place():
+    class Hasty(Part):
+        def reset(self, planner, seed):
+            self.made = []
+
+        def before_planning(self, planner, robot):
+            self.made += [plan for plan in planner.candidates(robot)[-1:] if planner.commit(plan)]
+
+    part = Hasty()
+    decisions, _ = finish(started("tiny"), "epcaw", parts=[part])
+    assert [plan for decision in decisions for plan in decision.plans] == part.made != []

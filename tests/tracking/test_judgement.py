@@ -151,3 +151,27 @@ def test_bits_received_are_counted_for_each_robot_that_hears():
         radio.tell(0, 9, [1], [4], to=2)
         summary = simulation.summary("")
         assert summary["bits_received"] == summary["bits"] // 2 * listeners
+
+
+def test_a_plan_is_held_to_its_probability_of_success_whatever_it_says_of_its_item():
+    simulation = staged(PAIR[:1], red() | STALE)
+    act(simulation, WAIT, plans=[Plan(0, 0, 0, EAST, 1.0, (Assumption(0, EAST, 0.0),), 21)])
+    assert drop(simulation).miscalibrated
+    summary = simulation.summary("")
+    assert (summary["honest_searches"], summary["confident_failures"]) == (0, 1)
+
+
+def test_planning_only_once_loaded_escapes_no_question_and_earns_no_loss_of_zero():
+    simulation = staged(PAIR[:1], red())
+    act(simulation, INTERACT, beliefs={"order": np.array([[[0.25, 0.75, 0]]])})
+    declare(simulation, 1.0)
+    summary = simulation.summary("")
+    assert (summary["fixed_questions"], summary["fixed_brier"]) == (1, 2 * 0.75**2)
+    assert (summary["first_plans_judged"], summary["lost_to_misjudgement"]) == (0, None)
+
+
+def test_stock_beliefs_that_are_all_nan_state_nothing():
+    simulation = staged(PAIR[:1], red())
+    act(simulation, WAIT, beliefs={"stock": np.full((1, 2, 3), np.nan)})
+    declare(simulation, 1.0)
+    assert simulation.summary("")["fixed_source"] == "built-in"
