@@ -17,6 +17,7 @@ from epcaw_sim.core.supervisor import Supervisor
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.batch import MAX_SEED, Batch
+from epcaw_sim.engine.briefings import briefing_of, reference_beliefs
 from epcaw_sim.engine.calls import check_calls
 from epcaw_sim.engine.checks import (
     changed_model,
@@ -29,7 +30,6 @@ from epcaw_sim.engine.stating import ORDER, checked_beliefs
 from epcaw_sim.engine.step import transmit
 from epcaw_sim.errors import InputError
 from epcaw_sim.planning.context import watch_plans_under_way
-from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.tracking import summary
@@ -207,32 +207,13 @@ class Simulation(Batch):
 
     @property
     def briefing(self) -> Briefing:
-        scenario, kinds = self.scenario, describe_kinds(self.scenario).values()
-        return Briefing(
-            robots=scenario.robots,
-            steps=scenario.steps,
-            zones=scenario.floor.zone_names,
-            products=scenario.products,
-            facts=tuple(name for spec in kinds for name in spec.names),
-            outsiders=self.outsiders,
-            starts=tuple(self.starts[0].tolist()),
-            observation_slices=dict(self.layout.slices),
-            _site=self._public_site,
-            _model=self.model.copy(),
-            _phrases=tuple(spec.phrases or spec.values for spec in kinds),
-        )
+        return briefing_of(self, self._public_site)
 
     def views(self, access: Access = "own") -> Views:
         """With an access other than "own", every robot's belief is the posterior or the truth."""
         world, knowledge = self.state.world, self._knowledge
         if access != "own":
-            shared = self.state.tracker.posterior[0].astype(np.float32)
-            if access == "truth":
-                present = np.flatnonzero(world.truth[0] >= 0)
-                facts = self.site.facts.view(np.recarray)[present]
-                shared[np.isin(self._fact_of_slot, present)] = 0
-                shared[slot(facts, world.truth[0, present])] = 1
-            beliefs = np.tile(shared, (self.scenario.robots, 1))
+            beliefs = reference_beliefs(self, knows_truth=access == "truth")
             knowledge = knowledge._replace(beliefs=read_only(beliefs))
         evidence = world.evidence[0, : world.clock["evidence"][0]].copy()
         masks, site = knowledge.masks, self._public_site
@@ -327,13 +308,6 @@ class Simulation(Batch):
         traffic = self.state.air.traffic[0]
         numbers = np.arange(traffic.inbox_from, traffic.inbox_to)
         return self.state.air.messages[0].take(numbers, mode="wrap"), self.heard(numbers)
-
-    @cached_property
-    def _fact_of_slot(self) -> Array:
-        kinds = self.site.kinds
-        return np.concatenate(
-            [np.tile(k.first + np.arange(k["count"]), k["values"]) for k in kinds]
-        )
 
     @cached_property
     def _public_site(self) -> Site:

@@ -116,7 +116,7 @@ SKILL_NOTE = (
     "The base-rate forecast gives every plan the team's own overall success rate, known in "
     "hindsight. Skill is 1 − plan Brier / base-rate Brier: above 0 beats that forecast."
 )
-LOSSES = tuple(_pooled(name, "losses.count") for name in names_in("losses"))
+LOSSES = tuple(_pooled(name, "first_plans_judged") for name in names_in("losses"))
 MISJUDGED = (
     _share("miscalibrated_plans", of="plans"),
     _share("masked_plans", of="miscalibrated_plans"),

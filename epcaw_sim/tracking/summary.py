@@ -110,7 +110,7 @@ def details(totals: Record) -> dict[str, dict[str, list[float]]]:
     return {
         table: {column: totals[field].tolist() for column, field in columns.items()}
         for table, columns in tables.items()
-    } | {"losses": {"count": [int(totals.first_plans)]}}
+    }
 
 
 def _miscalibrated_share(totals: Record) -> float:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pytest
 from folders import contents
@@ -13,16 +13,6 @@ from folders import contents
 resource = pytest.importorskip("resource")
 
 EVAL = ("eval", "tiny", "--set", "steps=60", "--seed", 0, "--out", "out", "--jobs", 1)
-
-
-@contextmanager
-def files_of_at_most(size):
-    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
 @pytest.mark.parametrize(
@@ -36,11 +26,11 @@ def files_of_at_most(size):
     ],
 )
 def test_a_full_disk_gives_one_line_and_leaves_the_older_files_whole(
-    epcaw, undrawn, tmp_path, words, size, name
+    epcaw, undrawn, full_disk, tmp_path, words, size, name
 ):
     epcaw(*EVAL, "--teams", "solo", "--episodes", 2)
     before = contents(tmp_path / "out")
-    with files_of_at_most(size):
+    with full_disk(size):
         code, _, err = epcaw(*words)
     *progress, line = err.splitlines()
     assert code == 1 and f"{name}: can't be written" in line
@@ -50,9 +40,9 @@ def test_a_full_disk_gives_one_line_and_leaves_the_older_files_whole(
     assert epcaw(*EVAL, "--teams", "solo", "--episodes", 20)[0] == 0
 
 
-def test_a_log_that_fills_the_disk_is_named_and_is_no_failure_of_the_team(epcaw, undrawn):
+def test_a_log_that_fills_the_disk_is_named_and_is_not_the_teams_failure(epcaw, undrawn, full_disk):
     words = ("--teams", "epcaw", "--episodes", 1, "--set", "steps=2000", "--logs", "all")
-    with files_of_at_most(60_000):
+    with full_disk(60_000):
         code, _, err = epcaw(*EVAL, *words)
     assert code == 1 and err.count("\n") == 1 and "tiny-epcaw-0.jsonl.gz: can't be" in err
 
