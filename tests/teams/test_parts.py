@@ -88,13 +88,11 @@ def test_a_part_that_cannot_join_is_refused(team, parts, message):
 
 
 def test_a_part_that_plans_an_order_itself_takes_the_councils_place():
+    made = []
+
     class Hasty(Part):
-        def reset(self, planner, seed):
-            self.made = []
-
         def before_planning(self, planner, robot):
-            self.made += [plan for plan in planner.candidates(robot)[-1:] if planner.commit(plan)]
+            made.extend(plan for plan in planner.candidates(robot)[-1:] if planner.commit(plan))
 
-    part = Hasty()
-    decisions, _ = finish(started("tiny"), "epcaw", parts=[part])
-    assert [plan for decision in decisions for plan in decision.plans] == part.made != []
+    decisions, _ = finish(started("tiny"), "consistency", parts=Hasty)
+    assert [plan for decision in decisions for plan in decision.plans] == made != []
