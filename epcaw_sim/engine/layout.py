@@ -18,7 +18,9 @@ class Layout(NamedTuple):
     """Compiled code fills one vector. With an image, the window is cut off the front of it."""
 
     slices: dict[str, slice]  # of what is left
-    starts: Record  # where each part starts in the whole, also by kind of fact, and three settings
+    # (1,) where each part starts in the whole, also by kind of fact, and three settings. As a bare
+    # record it would take microseconds longer to pass to compiled code.
+    starts: Array
     size: int  # of the whole
     skipped: int
     image: tuple[int, int, int] | None
@@ -89,7 +91,7 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
         for name, part in slices.items()
         if part.stop > max(part.start, skipped)
     }
-    return Layout(named, starts, ends[-1], skipped, image)
+    return Layout(named, np.array([starts]), ends[-1], skipped, image)
 
 
 def _size_shown(site: Site, kind: Record, robots: int) -> int:

@@ -26,12 +26,13 @@ def observe(
     worlds: World,
     airs: Air,
     beliefs: Array,
-    at: Record,
+    starts: Array,
     observations: Array,
     first: int,
     last: int,
 ) -> None:
     """Fill a range of `observations`, (batch, robots, size), laid out by Layout.starts."""
+    at = starts[0]
     for index in range(first, last):
         world, air = world_at(worlds, index), air_at(airs, index)
         rows = observations[index]

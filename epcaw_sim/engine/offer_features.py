@@ -1,6 +1,6 @@
 """What a robot observes under `plans` control: its offers, and what it is doing."""
 
-from epcaw_sim.core.arrays import NONE, Array, Record
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.engine.exchange import knowledge_at
 from epcaw_sim.engine.pilot import PURPOSE, Pilot, pilot_at
@@ -10,10 +10,16 @@ from epcaw_sim.jit.decorators import kernel
 
 @kernel(PURPOSE)
 def observe_offers(
-    site: Site, state: State, pilots: Pilot, at: Record, observations: Array, first: int, last: int
+    site: Site,
+    state: State,
+    pilots: Pilot,
+    starts: Array,
+    observations: Array,
+    first: int,
+    last: int,
 ) -> None:
     """Fill in OFFER_FEATURES and ACTIVITIES, in that order."""
-    rules = site.rules
+    rules, at = site.rules, starts[0]
     for index in range(first, last):
         known, pilot = knowledge_at(state, index), pilot_at(pilots, index)
         step = state.world.clock[index].step

@@ -20,7 +20,7 @@ from epcaw_sim.tracking.posterior import (
     update_posterior,
 )
 from epcaw_sim.tracking.scores import round_posterior, score
-from epcaw_sim.tracking.state import Tracker, tracker_at
+from epcaw_sim.tracking.state import Tracker, own_rows, tracker_at
 from epcaw_sim.world.orders import assign, refuse, release_item
 from epcaw_sim.world.radio import air_at, clear_air, end_step, send
 from epcaw_sim.world.start import start_world
@@ -42,7 +42,9 @@ def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: 
         if is_stated:  # they are about the present, so they are scored before it passes
             _score_stated(site, world, tracker, stated[index])
         note_claims(world, tracker, state.confidence[index])
-        mark_answers(site, world, tracker, minds.beliefs, state.answers[index])
+        keeps_own = own_rows(tracker) > 0  # a call that is passed so many arrays is worth sparing
+        if keeps_own:
+            mark_answers(site, world, tracker, minds.beliefs, state.answers[index])
         believed, changes = stated[index] if is_stated else minds.beliefs, state.changes[index]
         _enact(site, world, minds, tracker, believed, actions, changes, state.declared[index])
         step_world(site, laws, world, actions, minds.beliefs)
@@ -51,11 +53,13 @@ def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: 
             tell_drift(tracker, laws.shifted)
         age_posterior(site, tracker)
         _absorb(site, world, minds, tracker)
-        deliver_messages(site, laws, world, air, minds, tracker, state.unpacked[index])
+        if air.traffic.arrived < air.traffic.sent:
+            deliver_messages(site, laws, world, air, minds, tracker, state.unpacked[index])
         end_step(site, air)
         follow_plans(site, world, minds, tracker)
         settle_claims(site, world, tracker)
-        count_ended_orders(site, world, tracker)
+        if keeps_own:
+            count_ended_orders(site, world, tracker)
         if is_stated:
             round_posterior(tracker)
         else:

@@ -65,7 +65,7 @@ def score(site: Site, world: World, tracker: Tracker, beliefs: Array, counted: b
             _split(stock, beliefs[robot], own_posterior(tracker, robot), tracker)
 
 
-@inner
+@inline
 def round_posterior(tracker: Tracker) -> None:
     posterior, rounded = tracker.posterior, tracker.rounded
     for entry in range(len(posterior)):
