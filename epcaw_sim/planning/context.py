@@ -148,8 +148,8 @@ class PlanningContext:
         return found
 
     def commit(self, plan: Plan) -> bool:
-        """False, and nothing changes, if its item or robot is taken or its order was amended."""
-        if not self._is_possible(plan):
+        """False, and nothing changes, if its order needs no plan or it is no longer possible."""
+        if plan.planner not in self.unplanned() or not self._is_possible(plan):
             return False
         self._note(plan)
         self.handovers[int(self.known.robots["order"][plan.planner])] += plan.robot != plan.planner

@@ -118,7 +118,7 @@ class Planner:
 
     def commit(self, plan: Plan) -> bool:
         """Declare a plan. False if its planner needs none, or its item or robot is taken."""
-        return self._checked(plan).planner in self.unplanned() and self._context.commit(plan)
+        return self._observing.commit(self._checked(plan))
 
     def drop(self, robot: int) -> bool:
         """Give up a plan from an earlier step. False if the robot has none."""

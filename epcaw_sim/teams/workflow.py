@@ -76,10 +76,7 @@ class Workflow:
             context.unassign(chair)
 
     def commit(self, resolution: Resolution) -> None:
-        """Unless a part has meanwhile made a plan of its own for the order."""
-        if resolution.plan.planner in self._context.unplanned() and self._context.commit(
-            resolution.plan
-        ):
+        if self._context.commit(resolution.plan):
             self.under_way[resolution.plan.robot] = resolution
             self._context.votes += [resolution.vote] if resolution.vote else []
 
