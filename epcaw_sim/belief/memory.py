@@ -24,15 +24,10 @@ from epcaw_sim.jit.decorators import inline, inner
 
 
 class Memory(NamedTuple):
-    """Shapes are those of one robot."""
+    """One robot's."""
 
     sightings: Array  # (facts,) SIGHTING
     absences: Array  # (vector,) ABSENCE
-
-
-@inline
-def memory_at(memory: Memory, index: Any) -> Memory:
-    return Memory(memory.sightings[index], memory.absences[index])
 
 
 @inner

@@ -35,10 +35,3 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
-
-
-def repeated(part: Any, batch: int) -> Any:
-    """An array, or nested named tuples of them, with an axis of worlds put in front."""
-    if isinstance(part, np.ndarray):
-        return np.repeat(part[None], batch, axis=0)
-    return type(part)(*(repeated(each, batch) for each in part))

@@ -24,3 +24,13 @@ PLAN = fields(
     spent=("u1", _EACH),  # the robot is past needing it
     doubted=("u1", _EACH),  # a member of its council was not confident of it
 )
+
+# A plan, with what ranks it and the set of gates that it passes. One not in use is not active.
+CANDIDATE = fields(
+    **{name: PLAN[name] for name in PLAN.names or ()},
+    thrift="f8",
+    worth="f8",
+    gates="i8",
+    refuted="?",
+    eager="?",  # it loses no worth by being handed over
+)

@@ -1,10 +1,11 @@
 """A scenario as compiled code reads it: what everyone knows, and the laws that no team sees."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.facts import GENUINE, MAX_VALUES, SKILL, WEIGHT, Need, Subject
-from epcaw_sim.jit.decorators import inline, selector
+from epcaw_sim.core.facts import GENUINE, MAX_VALUES, MODEL, SKILL, WEIGHT, Need, Subject
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inline
 
 RULES = fields(
     steps="i8",
@@ -89,34 +90,34 @@ FAULTS = fields(
 )
 
 
-class Site(NamedTuple):
+class Site(Bundle):
     """All that is public and never changes. A cell's index is y × width + x."""
 
-    rules: Record  # RULES
-    cells: Array  # (cells,) CELL
-    kinds: Array  # (kinds,) KIND
-    facts: Array  # (facts,) FACT
-    shelves: Array  # (items, zones) SHELF
-    firsts: Array  # (products + 1,) each product's first item, and then the number of items
+    rules: Annotated[Record, RULES]
+    cells: Annotated[Array, CELL, "cells"]
+    kinds: Annotated[Array, KIND, "kinds"]
+    facts: Annotated[Array, FACT, "facts"]
+    shelves: Annotated[Array, SHELF, "items, zones"]
+    firsts: Annotated[Array, "i8", "products + 1"]  # each one's first item, and then how many items
 
 
-class Laws(NamedTuple):
+class Laws(Bundle):
     """All that is hidden and never changes."""
 
-    model: Record  # MODEL: the true one
-    shifted: Record  # MODEL: the true one after the shift
-    faults: Record  # FAULTS
-    docks: Array  # (docks,) cells
-    free_cells: Array  # cells where a robot may start
-    starts: Array  # cells where the first robots do start
-    strong: Array  # (robots,) bool
-    records: Array  # (items,) FIRST_RECORD; empty if they are drawn
-    pins: Array  # PIN
-    witnesses: Array  # WITNESS
-    orders: Array  # ORDER, by step; empty unless scripted
+    model: Annotated[Record, MODEL]  # the true one
+    shifted: Annotated[Record, MODEL]  # the true one after the shift
+    faults: Annotated[Record, FAULTS]
+    docks: Annotated[Array, "i8", "docks"]  # cells
+    free_cells: Annotated[Array, "i8", "cells"]  # where a robot may start
+    starts: Annotated[Array, "i8", "starts"]  # cells where the first robots do start
+    strong: Annotated[Array, "?", "robots"]
+    records: Annotated[Array, FIRST_RECORD, "items"]  # empty if they are drawn
+    pins: Annotated[Array, PIN, "pins"]
+    witnesses: Annotated[Array, WITNESS, "witnesses"]
+    orders: Annotated[Array, ORDER, "orders"]  # by step; empty unless scripted
 
 
-@selector
+@inline
 def distribution(probabilities: Array, fact: Record) -> Array:
     """The view of one FACT's values in a vector of probabilities."""
     return probabilities[fact.offset : fact.offset + fact.values * fact.stride : fact.stride]
@@ -191,3 +192,19 @@ def facts_of(site: Site, kind: int) -> slice:
 
 def vector_size(site: Site) -> int:
     return int((site.kinds["values"] * site.kinds["count"]).sum())
+
+
+def sizes_of(site: Site, robots: int, **others: int) -> dict[str, int]:
+    """The lengths of the axes that bundles name."""
+    items, zones = site.shelves.shape
+    return {
+        "robots": robots,
+        "cells": len(site.cells),
+        "kinds": len(site.kinds),
+        "facts": len(site.facts),
+        "items": items,
+        "zones": zones,
+        "places": zones + 1,
+        "vector": vector_size(site),
+        **others,
+    }

@@ -7,29 +7,43 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim import __version__
-from epcaw_sim.core.arrays import NONE, Array, repeated
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.choices import Choice, RadioAction
 from epcaw_sim.core.facts import kind_named
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.core.site import block, facts_of
-from epcaw_sim.engine.exchange import may_ask, new_exchange, take_radio_actions
+from epcaw_sim.engine.exchange import (
+    RADIO_ACTIONS,
+    Exchange,
+    clear_exchange,
+    may_ask,
+    take_radio_actions,
+)
 from epcaw_sim.engine.judging import judge_declared
 from epcaw_sim.engine.layout import observation_layout
 from epcaw_sim.engine.observation import observe
 from epcaw_sim.engine.offer_features import observe_offers
-from epcaw_sim.engine.pilot import Pilot, make_offers, new_pilots, take_choices
-from epcaw_sim.engine.state import new_state
+from epcaw_sim.engine.pilot import (
+    PLANS_CONTROL,
+    Pilot,
+    make_offers,
+    new_pilots,
+    start_pilots,
+    take_choices,
+)
+from epcaw_sim.engine.state import SIMULATOR, new_state
 from epcaw_sim.engine.stating import enter_beliefs
 from epcaw_sim.engine.step import reset, step
 from epcaw_sim.errors import InputError
-from epcaw_sim.jit.decorators import bound
+from epcaw_sim.jit.kernels import expect
 from epcaw_sim.planning.routes import Routes, new_routes
 from epcaw_sim.scenario.models import assumed_model
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_laws, build_site
 from epcaw_sim.tracking import summary
+from epcaw_sim.tracking.feasibility import JUDGING
 from epcaw_sim.tracking.fields import OWN, names_in
-from epcaw_sim.tracking.losses import Judge, new_judge
+from epcaw_sim.tracking.losses import Judge, new_judges
 
 MAX_SEED = 2**63 - 1
 _SPARE_BUFFERS = 3
@@ -55,12 +69,12 @@ class Batch:
         self.started = False
         self._set_scenario(scenario)
         self.outsiders: tuple[int, ...] = ()
-        self._judging: tuple[Routes, Judge] | None = None
+        self._judges: Judge | None = None
         self.unstated = np.zeros((size, 0, 0), np.float32)
-        self._code: dict[Any, Callable[..., Any]] = {}
+        self._exchange = Exchange.zeros(size, {"robots": scenario.robots})
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_code": {}, "_buffers": []}
+        return {**vars(self), "_buffers": []}
 
     def _set_scenario(self, scenario: Scenario) -> None:
         """All that depends on its control."""
@@ -73,6 +87,9 @@ class Batch:
             self.choices = Choice.PLAN + settings.observation.candidates
         self.pilots: Pilot | None = None
         self._buffers: list[Array] = []
+        expect(SIMULATOR, *((PLANS_CONTROL, JUDGING) if self.piloted else ()))
+        if self._radio_actions:
+            expect(RADIO_ACTIONS)
 
     @property
     def done(self) -> bool:
@@ -91,24 +108,27 @@ class Batch:
         """Start every world afresh. `spread` calls its argument on ranges that cover the batch."""
         site, state = self.site, self.state
         state.tracker.totals.view(np.uint8)[:] = 0
-        spread(lambda *span: self._run(reset, site, self.laws, state, self.model, seeds, *span))
+        spread(lambda *span: reset(site, self.laws, state, self.model, seeds, *span))
         self.step_count, self.started = 0, True
         state.answers[..., 0] = NONE
         state.tracker.totals["stating"] = site.rules.keeps_own and site.rules.reward_belief > 0
-        self._exchange = new_exchange(self.scenario.robots, self.size)
+        clear_exchange(self._exchange)
         self.starts = state.world.robots["cell"].copy()
         if self.piloted:
-            self._make_pilots()
+            self._start_pilots()
             spread(self._make_offers)
 
-    def _make_pilots(self) -> Pilot:
-        candidates = self.scenario.settings.observation.candidates
-        self.pilots = new_pilots(self.site, self.starts, candidates, self.unpiloted)
-        self._make_judges(self.pilots.routes)
+    def _start_pilots(self) -> Pilot:
+        if self.pilots is None:
+            candidates = self.scenario.settings.observation.candidates
+            self.pilots = new_pilots(self.site, self.scenario.robots, self.size, candidates)
+            self._make_judges(self.pilots.routes)
+        start_pilots(self.pilots, self.starts, self.unpiloted)
         return self.pilots
 
     def _make_offers(self, first: int, last: int) -> None:
-        self._run(make_offers, self.site, self.state, self._exchange, self.pilots, first, last)
+        assert self.pilots is not None
+        make_offers(self.site, self.state, self._exchange, self.pilots, first, last)
 
     def expect_no_plans(self) -> None:
         """Spare the tracker the own posteriors for this episode, unless a key asks for them."""
@@ -129,24 +149,24 @@ class Batch:
 
     def judge(self, first: int, last: int) -> None:
         """Work out the losses of the plans that are about to be declared."""
-        if self._judging is None:
-            self._make_judges(repeated(new_routes(self.site, self.scenario.robots), self.size))
-        assert self._judging is not None
-        self._run(judge_declared, self.site, self.state, *self._judging, first, last)
+        judges = self._judges or self._make_judges(
+            new_routes(self.site, self.scenario.robots, batch=self.size)
+        )
+        judge_declared(self.site, self.state, judges, first, last)
 
-    def _make_judges(self, routes: Routes) -> None:
-        judge = new_judge(self.site, self.scenario.robots, self.outsiders)
-        self._judging = routes, repeated(judge, self.size)
+    def _make_judges(self, routes: Routes) -> Judge:
+        self._judges = new_judges(self.site, self.state.known, routes, self.outsiders)
+        return self._judges
 
     def advance(self, stated: Array, first: int, last: int) -> None:
         """Step on the actions in state.actions, which must be in range. The caller counts steps."""
         site, laws, state, exchange = self.site, self.laws, self.state, self._exchange
-        if self.piloted:
-            self._run(take_choices, site, laws, state, exchange, self.pilots, first, last)
+        if self.pilots is not None:
+            take_choices(site, laws, state, exchange, self.pilots, first, last)
             self.judge(first, last)
         elif self._radio_actions:
-            self._run(take_radio_actions, site, laws, state, exchange, first, last)
-        self._run(step, site, laws, state, stated, first, last)
+            take_radio_actions(site, laws, state, exchange, first, last)
+        step(site, laws, state, stated, first, last)
         if self.piloted:
             self._make_offers(first, last)
 
@@ -161,11 +181,9 @@ class Batch:
 
     def observe(self, vectors: Array, first: int, last: int) -> None:
         site, state, starts = self.site, self.state, self.layout.starts
-        self._run(
-            observe, site, state.world, state.air, state.minds.beliefs, starts, vectors, first, last
-        )
-        if self.piloted:
-            self._run(observe_offers, site, state, self.pilots, starts, vectors, first, last)
+        observe(site, state, starts, vectors, first, last)
+        if self.pilots is not None:
+            observe_offers(site, state, self.pilots, starts, vectors, first, last)
 
     def masks(self) -> Array:
         """(batch, robots, choices), as a new array."""
@@ -175,7 +193,9 @@ class Batch:
         if not self._radio_actions:
             return masks.copy()
         robots, extra = self.state.world.robots, np.ones((*masks.shape[:2], 2), np.int8)
-        extra[..., 0] = may_ask(robots, self._exchange.questions)
+        extra[..., 0] = may_ask(
+            robots.view(np.recarray), self._exchange.questions.view(np.recarray)
+        )
         return np.concatenate([masks, extra], axis=-1)
 
     def all_truth(self, kind: str) -> Array:
@@ -222,9 +242,3 @@ class Batch:
         }
         unknown = (*OWN, *names_in("fixed questions")) if totals.own_lost else ()
         return figures | {name: None for name in unknown if name in figures}
-
-    def _run(self, compiled: Any, *arguments: Any) -> None:
-        """Every call of one kernel gives it arguments of the same types."""
-        if compiled not in self._code:
-            self._code[compiled] = bound(compiled, *arguments)
-        self._code[compiled](*arguments)

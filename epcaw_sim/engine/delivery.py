@@ -1,24 +1,22 @@
 """Hands messages that are due to their receivers, and the evidence in them to their beliefs."""
 
-from epcaw_sim.belief.memory import could_hold, memory_at, take_in_late
-from epcaw_sim.belief.minds import Minds, hear, ignores
+from epcaw_sim.belief.memory import could_hold, take_in_late
+from epcaw_sim.belief.minds import hear, ignores, memory_of
 from epcaw_sim.core.arrays import Record
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
 from epcaw_sim.core.site import Laws, Site
+from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.posterior import note_unheard
-from epcaw_sim.tracking.state import Tracker, own_rows
-from epcaw_sim.world.radio import Air, is_lost, size_of
+from epcaw_sim.tracking.state import own_rows
+from epcaw_sim.world.radio import is_lost, size_of
 from epcaw_sim.world.sensing import recall_of
-from epcaw_sim.world.state import World
 
 
 @inner
-def deliver_messages(
-    site: Site, laws: Laws, world: World, air: Air, minds: Minds, tracker: Tracker, evidence: Record
-) -> None:
-    """`evidence` is scratch."""
-    traffic, now = air.traffic, world.clock.step
+def deliver_messages(site: Site, laws: Laws, state: State) -> None:
+    world, air, minds, tracker = state.world, state.air, state.minds, state.tracker
+    traffic, now, evidence = air.traffic, world.clock.step, state.unpacked
     while traffic.arrived < traffic.sent:
         place = traffic.arrived % len(air.messages)
         message = air.messages[place]
@@ -41,7 +39,7 @@ def deliver_messages(
                 record = world.ledger[evidence.fact]
                 news = hear(site, minds, robot, record, evidence, now)
                 if news > 0 and robot < own_rows(tracker):
-                    belief, memory = tracker.own[robot], memory_at(minds.memory, robot)
+                    belief, memory = tracker.own[robot], memory_of(minds, robot)
                     model = tracker.model
                     recall = recall_of(laws, world, evidence.robot, evidence.value)
                     take_in_late(site, belief, model, memory, record, evidence, news, recall, now)
@@ -49,16 +47,14 @@ def deliver_messages(
 
 
 @inner
-def is_forged(site: Site, world: World, minds: Minds, message: Record, evidence: Record) -> bool:
-    """Is it evidence that neither its sender nor its witness holds? `evidence` is scratch."""
+def is_forged(site: Site, state: State, message: Record) -> bool:
+    """Is it evidence that neither its sender nor its witness holds?"""
+    minds, evidence = state.minds, state.unpacked
     if message.topic != EVIDENCE_TOPIC:
         return False
     _unpack(message, evidence)
-    record = world.ledger[evidence.fact]
-    sender, witness = (
-        memory_at(minds.memory, message.sender),
-        memory_at(minds.memory, evidence.robot),
-    )
+    record = state.world.ledger[evidence.fact]
+    sender, witness = memory_of(minds, message.sender), memory_of(minds, evidence.robot)
     return not (
         could_hold(site, sender, record, evidence) or could_hold(site, witness, record, evidence)
     )

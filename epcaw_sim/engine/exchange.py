@@ -1,10 +1,7 @@
 """The radio's two ready-made uses: asking peers about an order, and sharing what one has found."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
-import numpy as np
-
-from epcaw_sim.belief.minds import minds_at
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.choices import RadioAction
 from epcaw_sim.core.facts import EVIDENCE, LIGHT, Reading, Subject
@@ -14,14 +11,14 @@ from epcaw_sim.core.robots import ACTIONS, Action
 from epcaw_sim.core.site import Laws, Site, items_of, slot, weight_fact
 from epcaw_sim.engine.delivery import deliver_messages
 from epcaw_sim.engine.state import State
-from epcaw_sim.jit.decorators import inner, kernel, selector
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.testimony import testify
 from epcaw_sim.planning.topics import Topic
-from epcaw_sim.tracking.state import tracker_at
-from epcaw_sim.world.radio import Air, air_at, send
-from epcaw_sim.world.state import world_at
+from epcaw_sim.world.radio import Air, send
 from epcaw_sim.world.supervisor import ask_meaning
 
+RADIO_ACTIONS = "the radio actions"
 _CLAIMS = MAX_FIELDS // 2
 _MOST_SHARED = 16
 
@@ -36,60 +33,41 @@ QUESTION = fields(
 )
 
 
-class Exchange(NamedTuple):
-    """Every array has the batch as its first axis."""
-
-    questions: Array  # (robots,) QUESTION
-    message: Array  # () MESSAGE scratch
-    evidence: Array  # () EVIDENCE scratch
+class Exchange(Bundle):
+    questions: Annotated[Array, QUESTION, "robots"]
+    message: Annotated[Record, MESSAGE]  # scratch
+    evidence: Annotated[Record, EVIDENCE]  # scratch
 
 
-def new_exchange(robots: int, batch: int) -> Exchange:
-    questions = np.zeros((batch, robots), QUESTION)
-    questions["due"] = questions["shared"] = NONE
-    return Exchange(questions, np.zeros(batch, MESSAGE), np.zeros(batch, EVIDENCE))
+def clear_exchange(exchange: Exchange) -> None:
+    exchange.questions["due"] = exchange.questions["shared"] = NONE
 
 
-@selector
-def knowledge_at(state: State, index: int) -> Knowledge:
-    world, minds = state.world, state.minds
-    return Knowledge(
-        world.robots[index],
-        state.tracker.plans[index],
-        world.ledger[index],
-        world.masks[index],
-        minds.beliefs[index],
-        minds.models[index],
-        minds.memory.sightings[index],
-        minds.memory.absences[index],
-    )
-
-
-@kernel("the radio actions")
+@kernel(RADIO_ACTIONS)
 def take_radio_actions(
-    site: Site, laws: Laws, state: State, exchange: Exchange, first: int, last: int
+    site: Site, laws: Laws, states: State, exchanges: Exchange, first: int, last: int
 ) -> None:
     """Carry out the radio actions in state.actions, whose robots then wait."""
     for index in range(first, last):
-        known, air = knowledge_at(state, index), air_at(state.air, index)
-        actions, step = state.actions[index], state.world.clock[index].step
+        state, exchange = states[index], exchanges[index]
+        known, actions, clock = state.known, state.actions, state.world.clock
         for robot in range(len(actions)):
-            question = exchange.questions[index, robot]
+            question = exchange.questions[robot]
             if actions[robot] == RadioAction.ASK and may_ask(known.robots[robot], question):
                 question.claims = 0
-                ask_meaning(site, state.world.clock[index], known.robots[robot])
-                ask(site, known, air, question, exchange.message[index], robot, step)
+                ask_meaning(site, clock, known.robots[robot])
+                ask(site, known, state.air, question, exchange.message, robot, clock.step)
             elif actions[robot] == RadioAction.SHARE:
-                _share(site, known, air, exchange, index, robot, step)
+                _share(site, known, state.air, exchange, robot, clock.step)
             if actions[robot] >= ACTIONS:
                 actions[robot] = Action.WAIT.value
-        answer(site, laws, state, exchange, index)
+        answer(site, laws, state, exchange)
 
 
 @inner
 def may_ask(robot: Record, question: Record) -> bool:
-    """Of one robot, or of arrays of them."""
-    return (robot["order"] != NONE) & (robot["load"] == NONE) & (question["due"] == NONE)
+    """Of one robot, or of record arrays of them."""
+    return (robot.order != NONE) & (robot.load == NONE) & (question.due == NONE)
 
 
 @inner
@@ -126,44 +104,43 @@ def ask(
 
 
 @inner
-def answer(site: Site, laws: Laws, state: State, exchange: Exchange, index: int) -> None:
+def answer(site: Site, laws: Laws, state: State, exchange: Exchange) -> None:
     """Each robot that has heard a question speaks in turn, unless it has just heard fresher."""
-    world, air = world_at(state.world, index), air_at(state.air, index)
-    minds, tracker = minds_at(state.minds, index), tracker_at(state.tracker, index)
-    known, evidence, step = knowledge_at(state, index), exchange.evidence[index], world.clock.step
+    world, air, known = state.world, state.air, state.known
+    evidence, step = exchange.evidence, world.clock.step
     for asker in range(len(world.robots)):
-        question = exchange.questions[index, asker]
+        question = exchange.questions[asker]
         if question.due != step:
             continue
         question.due = NONE
         for claim in range(question.claims):
             sighted = missed = NONE  # the freshest of each that has been said
             for peer in range(len(world.robots)):
-                deliver_messages(site, laws, world, air, minds, tracker, state.unpacked[index])
+                deliver_messages(site, laws, state)
                 if not air.heard[question.number % len(air.messages), peer]:
                     continue
                 testify(site, known, peer, question.facts[claim], question.values[claim], evidence)
                 finds = evidence.reading == Reading.IS
                 if evidence.step > (sighted if finds else max(sighted, missed)):
-                    _broadcast(site, air, exchange.message[index], evidence, peer, step)
+                    _broadcast(site, air, exchange.message, evidence, peer, step)
                     sighted, missed = (evidence.step, missed) if finds else (sighted, evidence.step)
-    deliver_messages(site, laws, world, air, minds, tracker, state.unpacked[index])
+    deliver_messages(site, laws, state)
 
 
 @inner
 def _share(
-    site: Site, known: Knowledge, air: Air, exchange: Exchange, index: int, robot: int, step: int
+    site: Site, known: Knowledge, air: Air, exchange: Exchange, robot: int, step: int
 ) -> None:
     """Broadcast what the robot itself has found against the ledger since it last shared."""
-    question, evidence, said = exchange.questions[index, robot], exchange.evidence[index], 0
+    question, evidence, said = exchange.questions[robot], exchange.evidence, 0
     for fact in range(len(site.facts)):
         claimed, kind = known.ledger[fact].value, site.kinds[site.facts[fact].kind]
         testable = kind.subject != Subject.ROBOT and not kind.labelled
         if testable and claimed != NONE and said < _MOST_SHARED:
-            testify(site, known, robot, fact, np.int32(claimed), evidence)
+            testify(site, known, robot, fact, claimed, evidence)
             against = (evidence.reading == Reading.IS) != (evidence.value == claimed)
             if evidence.step > question.shared and evidence.robot == robot and against:
-                _broadcast(site, air, exchange.message[index], evidence, robot, step)
+                _broadcast(site, air, exchange.message, evidence, robot, step)
                 said += 1
     question.shared = step
 

@@ -4,12 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.choices import ACTIVITIES, OFFER_FEATURES
 from epcaw_sim.core.facts import GENUINE, MEANING, Subject
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site
-from epcaw_sim.engine.observation import CHANNELS, LEAD_SIZE, MESSAGE_SIZE, first_shown
+from epcaw_sim.engine.observation import (
+    CHANNELS,
+    LEAD_SIZE,
+    MESSAGE_SIZE,
+    STARTS,
+    Starts,
+    first_shown,
+)
 from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.scenario import Scenario
 
@@ -18,9 +25,7 @@ class Layout(NamedTuple):
     """Compiled code fills one vector. With an image, the window is cut off the front of it."""
 
     slices: dict[str, slice]  # of what is left
-    # (1,) where each part starts in the whole, also by kind of fact, and three settings. As a bare
-    # record it would take microseconds longer to pass to compiled code.
-    starts: Array
+    starts: Starts  # in the whole
     size: int  # of the whole
     skipped: int
     image: tuple[int, int, int] | None
@@ -72,10 +77,9 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
     sizes["activity"] = len(ACTIVITIES) * piloted
     ends = np.cumsum(list(sizes.values())).tolist()
     slices = {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
-    numbers = dict.fromkeys((*sizes, "radius", "heard", "horizon"), "i8")
-    starts = np.zeros(1, fields(**numbers, kinds=("i8", (len(kinds),))))[0]
-    for name, part in slices.items():
-        starts[name] = part.start
+    starts = np.zeros(1, STARTS)[0]
+    for name in slices.keys() - shown.values():
+        starts[name] = slices[name].start
     starts.kinds[:] = NONE
     for kind, name in shown.items():
         starts.kinds[kind] = slices[name].start if sizes[name] else NONE

@@ -1,15 +1,18 @@
 """What a robot observes, as a flat vector with named parts. It reads no hidden fact."""
 
+from typing import Annotated, TypeAlias
+
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.facts import Reading, Subject
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
+from epcaw_sim.core.facts import Kind, Reading, Subject
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
 from epcaw_sim.core.site import Site, items_of
+from epcaw_sim.engine.state import SIMULATOR, State
 from epcaw_sim.jit.decorators import inline, inner, kernel
-from epcaw_sim.world.radio import Air, air_at
-from epcaw_sim.world.state import World, world_at
+from epcaw_sim.world.radio import Air
+from epcaw_sim.world.state import World
 
 CHANNELS = ("wall", "rack", "dock", "charger", "gate", "robot", "wanted")
 _ROBOT, _WANTED = CHANNELS.index("robot"), CHANNELS.index("wanted")
@@ -19,22 +22,31 @@ MESSAGE_SIZE = 3 + _MESSAGE_FIELDS  # present, sender and topic come first
 LEAD_SIZE = 4  # available, dx, dy, confidence
 _TOPICS = 2**TOPIC_BITS - 1
 
+_PARTS = """window position robot time battery strong loaded checked outcome has_order ambiguous
+    product time_left to_dock records record_ages tips evidence_readings evidence_values messages
+    belief_stock belief_leads offers activity"""
+# Where each part starts in the vector, also by kind of fact, and three settings.
+STARTS = fields(
+    **dict.fromkeys((*_PARTS.split(), "radius", "heard", "horizon"), "i8"),
+    kinds=("i8", (len(Kind),)),
+)
+Starts: TypeAlias = Annotated[Array, STARTS, "1"]  # a bare record takes microseconds longer to pass
+Vectors: TypeAlias = Annotated[Array, "f4", "worlds, robots, size"]
 
-@kernel("the observations")
+
+@kernel(SIMULATOR)
 def observe(
     site: Site,
-    worlds: World,
-    airs: Air,
-    beliefs: Array,
-    starts: Array,
-    observations: Array,
+    states: State,
+    starts: Starts,
+    observations: Vectors,
     first: int,
     last: int,
 ) -> None:
-    """Fill a range of `observations`, (batch, robots, size), laid out by Layout.starts."""
+    """Fill a range of `observations`."""
     at = starts[0]
     for index in range(first, last):
-        world, air = world_at(worlds, index), air_at(airs, index)
+        world, air, beliefs = states[index].world, states[index].air, states[index].minds.beliefs
         rows = observations[index]
         for robot in range(len(rows)):
             row = rows[robot]
@@ -44,7 +56,7 @@ def observe(
             _self_and_order(site, world, at, robot, row)
             _messages(air, at, robot, row)
             if at.belief_leads > at.belief_stock:
-                _belief(site, world, at, robot, beliefs[index, robot], row)
+                _belief(site, world, at, robot, beliefs[robot], row)
         _ledger(site, world, at, rows)
         _evidence(site, world, at, rows)
 
@@ -64,8 +76,8 @@ def _window(site: Site, world: World, at: Record, index: int, row: Array) -> Non
         for x in range(end - start):
             terrain = cells[x].terrain
             line[x] = 0
-            line[np.uint64(x + max(0, terrain - _WALL) * area)] = terrain >= _WALL
-            line[np.uint64(x + _ROBOT * area)] = floor[x].occupant != NONE
+            line[x + max(0, terrain - _WALL) * area] = terrain >= _WALL
+            line[x + _ROBOT * area] = floor[x].occupant != NONE
     window[_ROBOT * area + area // 2] = 0
     if robot.load != NONE:
         _mark(site.cells[robot.dock], left, top, side, window)
@@ -114,9 +126,9 @@ def _ledger(site: Site, world: World, at: Record, rows: Array) -> None:
         rows[0, at.record_ages + fact] = (world.clock.step - record.step) / at.horizon
     for item in range(at.evidence_readings - at.tips):
         rows[0, at.tips + item] = (world.ledger[item].tip + 1) / site.facts[item].values
-    written = rows[0, at.records : at.evidence_readings]
+    written = rows[0][at.records : at.evidence_readings]
     for robot in range(1, len(rows)):
-        copy = rows[robot, at.records :]
+        copy = rows[robot][at.records :]
         for entry in range(len(written)):
             copy[entry] = written[entry]
 
@@ -159,9 +171,9 @@ def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row
             continue
         fact, likeliest, lead = site.facts[item], 0, at.belief_leads + tag * LEAD_SIZE
         chances, shown = belief[fact.offset :], row[at.belief_stock + tag * places :]
-        stride, highest = np.uint64(fact.stride), np.float32(-1)
+        stride, highest = fact.stride, np.float32(-1)
         for place in range(places):
-            chance = shown[place] = min(np.float32(1), chances[np.uint64(place) * stride])
+            chance = shown[place] = min(np.float32(1), chances[place * stride])
             higher = (chance > highest) & (place < rules.zones)
             likeliest, highest = (place if higher else likeliest), (chance if higher else highest)
         rack = site.cells[site.shelves[item, likeliest].rack]

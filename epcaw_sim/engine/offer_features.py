@@ -1,28 +1,28 @@
 """What a robot observes under `plans` control: its offers, and what it is doing."""
 
-from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.engine.exchange import knowledge_at
-from epcaw_sim.engine.pilot import PURPOSE, Pilot, pilot_at
+from epcaw_sim.engine.observation import Starts, Vectors
+from epcaw_sim.engine.pilot import PLANS_CONTROL, Pilot
 from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import kernel
 
 
-@kernel(PURPOSE)
+@kernel(PLANS_CONTROL)
 def observe_offers(
     site: Site,
-    state: State,
+    states: State,
     pilots: Pilot,
-    starts: Array,
-    observations: Array,
+    starts: Starts,
+    observations: Vectors,
     first: int,
     last: int,
 ) -> None:
     """Fill in OFFER_FEATURES and ACTIVITIES, in that order."""
     rules, at = site.rules, starts[0]
     for index in range(first, last):
-        known, pilot = knowledge_at(state, index), pilot_at(pilots, index)
-        step = state.world.clock[index].step
+        known, pilot = states[index].known, pilots[index]
+        step = states[index].world.clock.step
         each = (at.activity - at.offers) // pilot.offers.shape[1]
         for robot in range(len(known.robots)):
             belief, plan = known.beliefs[robot], pilot.commitments.plans[robot]
@@ -30,7 +30,7 @@ def observe_offers(
                 offer = pilot.offers[robot, rank]
                 if not offer.active:
                     continue
-                row = observations[index, robot, at.offers + rank * each :]
+                row = observations[index, robot][at.offers + rank * each :]
                 sighting, record = known.sightings[robot, offer.item], known.ledger[offer.item]
                 sighted = sighting.value == offer.zone and sighting.step >= record.step
                 age = step - (sighting.step if sighted else record.step)
@@ -43,7 +43,7 @@ def observe_offers(
                 row[4] = min(1.0, belief[slot(site.facts[offer.item], offer.zone)])
                 row[5], row[6] = age / (age + 4 * rules.trip), sighted
                 row[7], row[8] = offer.robot != robot, offer.charger != NONE
-            row, asked = observations[index, robot, at.activity :], pilot.seats[robot].asked
+            row, asked = observations[index, robot][at.activity :], pilot.seats[robot].asked
             driver = pilot.navigator.drivers[robot]
             if plan.active:
                 row[0], row[1] = 1, min(1.0, belief[slot(site.facts[plan.item], plan.zone)])

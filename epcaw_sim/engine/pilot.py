@@ -1,21 +1,21 @@
 """`plans` control: the planner makes offers, a policy chooses, and the navigator drives."""
 
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE, Array, Record, fields, repeated
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.choices import Choice
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.site import Laws, Site, apart, slot
-from epcaw_sim.engine.exchange import Exchange, add_claim, answer, ask, knowledge_at, may_ask
+from epcaw_sim.core.plan_record import CANDIDATE
+from epcaw_sim.core.site import Laws, Site, apart, sizes_of, slot
+from epcaw_sim.engine.exchange import Exchange, add_claim, answer, ask, may_ask
 from epcaw_sim.engine.state import State
-from epcaw_sim.jit.decorators import inner, kernel, selector
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.candidates import (
-    CANDIDATE,
     MOST_HANDOVERS,
     Commitments,
-    commitments_at,
     is_available,
     new_commitments,
     propose,
@@ -26,16 +26,14 @@ from epcaw_sim.planning.navigator import (
     Mode,
     Navigator,
     idle_charger,
-    new_navigator,
+    start_navigator,
     steer,
 )
-from epcaw_sim.planning.routes import Routes, new_routes, routes_at
-from epcaw_sim.planning.traffic import Traffic
+from epcaw_sim.planning.routes import Routes, new_routes
 from epcaw_sim.world.handling import can_check
-from epcaw_sim.world.radio import air_at
 from epcaw_sim.world.supervisor import ask_meaning
 
-PURPOSE = "plans control, which takes about half a minute"
+PLANS_CONTROL = "plans control"
 _PLAN = Choice.PLAN.value
 _WORTH_CHARGING = 0.8  # share of a battery
 _ROUTE_BYTES = 512 * 2**20  # for a whole batch
@@ -44,82 +42,50 @@ _ROUTE_BYTES = 512 * 2**20  # for a whole batch
 SEAT = fields(order="i4", asked="i4", handovers="i4", declared="?")
 
 
-class Pilot(NamedTuple):
-    """Every array has the batch as its first axis."""
-
+class Pilot(Bundle):
     routes: Routes
     commitments: Commitments
     navigator: Navigator
-    seats: Array  # (robots,) SEAT
-    alerts: Array  # (robots,)
-    offers: Array  # (robots, candidates) CANDIDATE
-    masks: Array  # (robots, choices)
-    everyone: Array  # (robots,) 0, 1, 2...
+    seats: Annotated[Array, SEAT, "robots"]
+    alerts: Annotated[Array, "i8", "robots"]
+    offers: Annotated[Array, CANDIDATE, "robots, candidates"]
+    masks: Annotated[Array, "i1", "robots, choices"]
+    everyone: Annotated[Array, "i8", "robots"]  # 0, 1, 2...
 
 
-def new_pilots(site: Site, homes: Array, candidates: int, outsiders: tuple[int, ...]) -> Pilot:
-    """`homes` is (batch, robots): the cells where the robots start."""
-    batch, robots = homes.shape
-    seats = np.zeros(robots, SEAT)
-    seats["order"] = NONE
-    one = Pilot(
-        new_routes(site, robots, _ROUTE_BYTES // batch),
-        new_commitments(site, robots),
-        new_navigator(site, homes[0], Mode.COMMANDED, outsiders),
-        seats,
-        np.zeros(robots, np.int64),
-        np.zeros((robots, candidates), CANDIDATE),
-        np.zeros((robots, _PLAN + candidates), np.int8),
-        np.arange(robots),
+def new_pilots(site: Site, robots: int, batch: int, candidates: int) -> Pilot:
+    pilots = Pilot.zeros(
+        batch,
+        sizes_of(site, robots, candidates=candidates, choices=_PLAN + candidates),
+        routes=new_routes(site, robots, _ROUTE_BYTES // batch, batch),
+        commitments=new_commitments(site, robots, robots, batch),
     )
-    pilots = repeated(one, batch)
-    pilots.navigator.drivers["home"] = homes
+    pilots.everyone[:] = range(robots)
     return pilots
 
 
-@selector
-def pilot_at(pilots: Pilot, index: int) -> Pilot:
-    navigator, traffic = pilots.navigator, pilots.navigator.traffic
-    return Pilot(
-        routes_at(pilots.routes, index),
-        commitments_at(pilots.commitments, index),
-        Navigator(
-            navigator.drivers[index],
-            navigator.scanned[index],
-            navigator.watches[index],
-            Traffic(traffic.movers[index], traffic.squares[index], traffic.ranking[index]),
-        ),
-        pilots.seats[index],
-        pilots.alerts[index],
-        pilots.offers[index],
-        pilots.masks[index],
-        pilots.everyone[index],
-    )
+def start_pilots(pilots: Pilot, homes: Array, outsiders: tuple[int, ...]) -> None:
+    """`homes` is (batch, robots): the cells where the robots start."""
+    start_navigator(pilots.navigator, homes, Mode.COMMANDED, outsiders)
+    pilots.seats[:] = NONE, 0, 0, False
 
 
-@kernel(PURPOSE)
+@kernel(PLANS_CONTROL)
 def make_offers(
-    site: Site, state: State, exchange: Exchange, pilots: Pilot, first: int, last: int
+    site: Site, states: State, exchanges: Exchange, pilots: Pilot, first: int, last: int
 ) -> None:
     """After a step: find the refuted plans, offer new ones, and say what each robot may choose."""
     for index in range(first, last):
-        known, pilot = knowledge_at(state, index), pilot_at(pilots, index)
-        step = state.world.clock[index].step
-        _take_stock(site, known, pilot, step)
-        for robot in range(len(known.robots)):
+        known, step, pilot = states[index].known, states[index].world.clock.step, pilots[index]
+        commitments, alerts = pilot.commitments, pilot.alerts
+        review(site, known, commitments, step, pilot.navigator.watches, alerts)
+        for robot in range(len(alerts)):
+            if pilot.navigator.drivers[robot].mode == Mode.OUTSIDER:
+                commitments.free[robot], alerts[robot] = False, Alert.NOTHING
+            commitments.plans[robot].active &= alerts[robot] != Alert.REFUTED
+        for robot in range(len(alerts)):
             _offer(site, known, pilot, robot, step)
-            _mask(site, known, pilot, exchange.questions[index, robot], robot)
-
-
-@inner
-def _take_stock(site: Site, known: Knowledge, pilot: Pilot, step: int) -> None:
-    """Apart from its caller, where numba would drop the writes to a selector's arrays as unused."""
-    commitments = pilot.commitments
-    review(site, known, commitments, step, pilot.navigator.watches, pilot.alerts)
-    for robot in range(len(known.robots)):
-        if pilot.navigator.drivers[robot].mode == Mode.OUTSIDER:
-            commitments.free[robot], pilot.alerts[robot] = False, Alert.NOTHING
-        commitments.plans[robot].active &= pilot.alerts[robot] != Alert.REFUTED
+            _mask(site, known, pilot, exchanges[index].questions[robot], robot)
 
 
 @inner
@@ -161,55 +127,59 @@ def _mask(site: Site, known: Knowledge, pilot: Pilot, question: Record, index: i
         mask[_PLAN + rank] = pilot.offers[index, rank].active
 
 
-@kernel(PURPOSE)
+@kernel(PLANS_CONTROL)
 def take_choices(
-    site: Site, laws: Laws, state: State, exchange: Exchange, pilots: Pilot, first: int, last: int
+    site: Site, laws: Laws, states: State, exchanges: Exchange, pilots: Pilot, first: int, last: int
 ) -> None:
     """Before a step: turn the choices in state.actions into plans, messages and moves."""
     for index in range(first, last):
-        known, pilot, air = (
-            knowledge_at(state, index),
-            pilot_at(pilots, index),
-            air_at(state.air, index),
-        )
-        actions, changes, clock = (
-            state.actions[index],
-            state.changes[index],
-            state.world.clock[index],
+        state, exchange, pilot = states[index], exchanges[index], pilots[index]
+        actions, step, seed = (
+            state.actions,
+            state.world.clock.step,
+            np.int64(state.world.clock.seed),
         )
         for robot in range(len(actions)):
             pilot.seats[robot].declared = False
         for robot in range(len(actions)):
-            driver, choice = pilot.navigator.drivers[robot], actions[robot]
-            if driver.mode == Mode.OUTSIDER:
-                continue
-            changes[robot].drops = pilot.alerts[robot] == Alert.REFUTED
-            if not pilot.masks[robot, choice]:
-                continue
-            if choice >= _PLAN:
-                offer = pilot.offers[robot, choice - _PLAN]
-                if _commit(site, known, pilot, offer, state.declared[index]):
-                    changes[robot].drops = True
-                    plan, answers = state.declared[index, robot], state.answers[index, robot]
-                    _restate(site, plan, state.confidence[index, robot], answers)
-            elif choice == Choice.ASK:
-                question, pilot.seats[robot].asked = exchange.questions[index, robot], clock.step
-                ask_meaning(site, clock, known.robots[robot])
-                _claim_offers(question, pilot.offers[robot])
-                ask(site, known, air, question, exchange.message[index], robot, clock.step)
-            elif choice == Choice.VERIFY and known.robots[robot].load != NONE:
-                driver.checks = True
-            elif choice == Choice.VERIFY:
-                driver.errand, driver.scans = _place_to_verify(site, known, pilot, robot), 0
-            elif choice == Choice.CHARGE:
-                driver.charger = idle_charger(site, known, pilot.navigator.drivers, robot)
-            elif choice == Choice.REFUSE:
-                changes[robot].refuses = True
-        answer(site, laws, state, exchange, index)
-        seed = int(np.int64(clock.seed))
+            if pilot.navigator.drivers[robot].mode != Mode.OUTSIDER:
+                state.changes[robot].drops = pilot.alerts[robot] == Alert.REFUTED
+                if pilot.masks[robot, actions[robot]]:
+                    _take_choice(site, state, exchange, pilot, robot)
+        answer(site, laws, state, exchange)
         steer(
-            site, known, pilot.routes, pilot.commitments, pilot.navigator, clock.step, seed, actions
+            site,
+            state.known,
+            pilot.routes,
+            pilot.commitments,
+            pilot.navigator,
+            step,
+            int(seed),
+            actions,
         )
+
+
+@inner
+def _take_choice(site: Site, state: State, exchange: Exchange, pilot: Pilot, robot: int) -> None:
+    known, clock, choice = state.known, state.world.clock, state.actions[robot]
+    driver = pilot.navigator.drivers[robot]
+    if choice >= _PLAN:
+        if _commit(site, known, pilot, pilot.offers[robot, choice - _PLAN], state.declared):
+            state.changes[robot].drops = True
+            _restate(site, state.declared[robot], state.confidence[robot], state.answers[robot])
+    elif choice == Choice.ASK:
+        question, pilot.seats[robot].asked = exchange.questions[robot], clock.step
+        ask_meaning(site, clock, known.robots[robot])
+        _claim_offers(question, pilot.offers[robot])
+        ask(site, known, state.air, question, exchange.message, robot, clock.step)
+    elif choice == Choice.VERIFY and known.robots[robot].load != NONE:
+        driver.checks = True
+    elif choice == Choice.VERIFY:
+        driver.errand, driver.scans = _place_to_verify(site, known, pilot, robot), 0
+    elif choice == Choice.CHARGE:
+        driver.charger = idle_charger(site, known, pilot.navigator.drivers, robot)
+    elif choice == Choice.REFUSE:
+        state.changes[robot].refuses = True
 
 
 @inner
@@ -218,7 +188,7 @@ def _commit(site: Site, known: Knowledge, pilot: Pilot, offer: Record, declared:
     commitments, holder = pilot.commitments, offer.planner
     kept, commitments.plans[holder].active = commitments.plans[holder].active, False
     in_hand = known.robots[holder].load != NONE
-    taken = not in_hand and not is_available(known, commitments, np.int64(offer.item))
+    taken = not in_hand and not is_available(known, commitments, offer.item)
     if taken or (offer.robot != holder and not commitments.free[offer.robot]):
         commitments.plans[holder].active = kept
         return False

@@ -1,5 +1,6 @@
 """One episode at a time, driven from Python."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -98,7 +99,7 @@ class Simulation(Batch):
         if control != self.scenario.settings.control:
             self._set_scenario(load_scenario(self.scenario, {"control": control}))
             if self.piloted:
-                watches = self._make_pilots().navigator.watches[0]
+                watches = self._start_pilots().navigator.watches[0]
                 watch_plans_under_way(self.site, self._knowledge, watches)
                 self._make_offers(0, 1)
 
@@ -214,7 +215,7 @@ class Simulation(Batch):
         world, knowledge = self.state.world, self._knowledge
         if access != "own":
             beliefs = reference_beliefs(self, knows_truth=access == "truth")
-            knowledge = knowledge._replace(beliefs=read_only(beliefs))
+            knowledge = replace(knowledge, beliefs=read_only(beliefs))
         evidence = world.evidence[0, : world.clock["evidence"][0]].copy()
         masks, site = knowledge.masks, self._public_site
         if self.choices != ACTIONS or self.piloted:
@@ -277,7 +278,7 @@ class Simulation(Batch):
         """Send MESSAGEs that a Radio has checked, and return their numbers."""
         self.require_running()
         numbers = np.empty(len(messages), np.int64)
-        self._run(transmit, self.site, self.laws, self.state, 0, messages, numbers)
+        transmit(self.site, self.laws, self.state, messages, numbers)
         self._sending.append(messages)
         self._fairness.note_messages(messages)
         return numbers
@@ -311,7 +312,7 @@ class Simulation(Batch):
 
     @cached_property
     def _public_site(self) -> Site:
-        return Site(self.site.rules.copy(), *map(read_only, self.site[1:]))
+        return self.site.map(lambda part: read_only(part) if part.shape else part.copy())
 
     @cached_property
     def _radio(self) -> Radio:
@@ -323,7 +324,4 @@ class Simulation(Batch):
 
     @cached_property
     def _knowledge(self) -> Knowledge:
-        world, minds = self.state.world, self.state.minds
-        public = (world.robots, self.state.tracker.plans, world.ledger, world.masks)
-        private = (minds.beliefs, minds.models, *minds.memory)
-        return Knowledge(*(read_only(array[0]) for array in (*public, *private)))
+        return self.state.known[0].map(read_only)

@@ -1,13 +1,15 @@
 """The one implementation of a step: decision, world, evidence, beliefs, tracker."""
 
-from epcaw_sim.belief.memory import memory_at
-from epcaw_sim.belief.minds import Minds, age_minds, minds_at, rethink_all, start_minds, take_in
+from typing import Annotated, TypeAlias
+
+from epcaw_sim.belief.minds import Minds, age_minds, memory_of, rethink_all, start_minds, take_in
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.facts import STOCK
+from epcaw_sim.core.facts import MODEL, STOCK
+from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.delivery import deliver_messages, is_forged
-from epcaw_sim.engine.state import State
+from epcaw_sim.engine.state import SIMULATOR, State
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.tracking.audits import open_plan
 from epcaw_sim.tracking.confidence import note_claims, settle_claims
@@ -20,33 +22,34 @@ from epcaw_sim.tracking.posterior import (
     update_posterior,
 )
 from epcaw_sim.tracking.scores import round_posterior, score
-from epcaw_sim.tracking.state import Tracker, own_rows, tracker_at
+from epcaw_sim.tracking.state import Tracker, own_rows
 from epcaw_sim.world.orders import assign, refuse, release_item
-from epcaw_sim.world.radio import air_at, clear_air, end_step, send
+from epcaw_sim.world.radio import clear_air, end_step, send
 from epcaw_sim.world.start import start_world
-from epcaw_sim.world.state import World, world_at
+from epcaw_sim.world.state import World
 from epcaw_sim.world.step import clear_events, share_rewards, step_world, update_masks
 
-_PURPOSE = "the simulator, which takes about a minute"
+RADIO = "the radio"
+Stated: TypeAlias = Annotated[Array, "f4", "worlds, robots, vector"]  # with 0 robots if none state
 
 
-@kernel(_PURPOSE)
-def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: int) -> None:
-    """Advance a range of worlds. `stated` is (batch, robots, vector); 0 robots if none state."""
+@kernel(SIMULATOR)
+def step(site: Site, laws: Laws, states: State, stated: Stated, first: int, last: int) -> None:
+    """Advance a range of worlds."""
     for index in range(first, last):
-        world, air = world_at(state.world, index), air_at(state.air, index)
-        minds, tracker = minds_at(state.minds, index), tracker_at(state.tracker, index)
-        actions, is_stated = state.actions[index], stated.shape[1] > 0
+        state = states[index]
+        world, air, minds, tracker = state.world, state.air, state.minds, state.tracker
+        actions, is_stated = state.actions, stated.shape[1] > 0
 
         clear_events(world)
         if is_stated:  # they are about the present, so they are scored before it passes
             _score_stated(site, world, tracker, stated[index])
-        note_claims(world, tracker, state.confidence[index])
+        note_claims(world, tracker, state.confidence)
         keeps_own = own_rows(tracker) > 0  # a call that is passed so many arrays is worth sparing
         if keeps_own:
-            mark_answers(site, world, tracker, minds.beliefs, state.answers[index])
-        believed, changes = stated[index] if is_stated else minds.beliefs, state.changes[index]
-        _enact(site, world, minds, tracker, believed, actions, changes, state.declared[index])
+            mark_answers(site, world, tracker, minds.beliefs, state.answers)
+        believed, changes = stated[index] if is_stated else minds.beliefs, state.changes
+        _enact(site, world, minds, tracker, believed, actions, changes, state.declared)
         step_world(site, laws, world, actions, minds.beliefs)
         age_minds(site, minds)
         if world.clock.step == laws.faults.shift_at:
@@ -54,7 +57,7 @@ def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: 
         age_posterior(site, tracker)
         _absorb(site, world, minds, tracker)
         if air.traffic.arrived < air.traffic.sent:
-            deliver_messages(site, laws, world, air, minds, tracker, state.unpacked[index])
+            deliver_messages(site, laws, state)
         end_step(site, air)
         follow_plans(site, world, minds, tracker)
         settle_claims(site, world, tracker)
@@ -69,14 +72,20 @@ def step(site: Site, laws: Laws, state: State, stated: Array, first: int, last: 
         update_masks(site, world, minds.beliefs)
 
 
-@kernel(_PURPOSE)
+@kernel(SIMULATOR)
 def reset(
-    site: Site, laws: Laws, state: State, model: Record, seeds: Array, first: int, last: int
+    site: Site,
+    laws: Laws,
+    states: State,
+    model: Annotated[Record, MODEL],
+    seeds: Annotated[Array, "i8", "worlds"],
+    first: int,
+    last: int,
 ) -> None:
     """Start a range of worlds afresh. The caller has zeroed their trackers' totals."""
     for index in range(first, last):
-        world, air = world_at(state.world, index), air_at(state.air, index)
-        minds, tracker = minds_at(state.minds, index), tracker_at(state.tracker, index)
+        state = states[index]
+        world, air, minds, tracker = state.world, state.air, state.minds, state.tracker
         start_world(site, laws, world, seeds[index])
         clear_air(site, laws, air, seeds[index])
         start_minds(site, minds, model, world.ledger)
@@ -94,18 +103,20 @@ def reset(
         update_masks(site, world, minds.beliefs)
 
 
-@kernel(_PURPOSE)
+@kernel(RADIO)
 def transmit(
-    site: Site, laws: Laws, state: State, index: int, messages: Array, numbers: Array
+    site: Site,
+    laws: Laws,
+    states: State,
+    messages: Annotated[Array, MESSAGE, "messages"],
+    numbers: Annotated[Array, "i8", "messages"],
 ) -> None:
-    """Send messages in one world now, and write the number that each was given."""
-    world, air = world_at(state.world, index), air_at(state.air, index)
-    minds, tracker = minds_at(state.minds, index), tracker_at(state.tracker, index)
-    scratch = state.unpacked[index]
+    """Send messages in the first world now, and write the number that each was given."""
+    state = states[0]
     for place in range(len(messages)):
-        tracker.totals.forged |= is_forged(site, world, minds, messages[place], scratch)
-        numbers[place] = send(site, air, messages[place], world.clock.step)
-    deliver_messages(site, laws, world, air, minds, tracker, scratch)
+        state.tracker.totals.forged |= is_forged(site, state, messages[place])
+        numbers[place] = send(site, state.air, messages[place], state.world.clock.step)
+    deliver_messages(site, laws, state)
 
 
 @inner
@@ -141,7 +152,7 @@ def _enact(
             refuse(site, world, robot)
         if changes[robot].remodelled:
             tracker.totals.settled = False
-            belief, memory = minds.beliefs[robot], memory_at(minds.memory, robot)
+            belief, memory = minds.beliefs[robot], memory_of(minds, robot)
             rethink_all(site, belief, minds.models[robot], memory, world.ledger, world.clock.step)
         changes[robot].drops = changes[robot].refuses = changes[robot].remodelled = False
     for place in range(len(declared)):

@@ -34,8 +34,7 @@ class Recipe:
     means: Means
     remembers: bool | None  # None for a user's code, which may or may not
     fingerprint: str
-    compiles_like: tuple[str, ...]  # as in its description
-    observes: bool
+    compiles: tuple[str, ...]  # as in its description
 
     def make(self) -> Team:
         if isinstance(self.code, str):
@@ -62,6 +61,5 @@ def recipe_for(source: Any, overrides: Table) -> Recipe:
         Means(own.navigator, own.plans_from, access_of(team), own.uses_filter),
         bool(own.remembers) if ours else None,
         digest(outline),
-        own.compiles_like,
-        own.observes,
+        own.compiles,
     )

@@ -115,8 +115,7 @@ class Runner:
         # Long sequences go first, so that no worker is left with one at the end. The rest go
         # seed by seed, so that a run that is cut short has paired results.
         works.sort(key=lambda work: (-len(work.seeds), work.seeds[0]))
-        if self._workers.count > 1:
-            compile_kernels({work.recipe for work in works})
+        compile_kernels({work.recipe for work in works})
         play = perform if self._time_limit is None else partial(perform_within, self._time_limit)
         total, ended = sum(len(work.seeds) for work in works), 0
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())

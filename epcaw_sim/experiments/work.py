@@ -13,19 +13,22 @@ from typing import Any, Protocol
 
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.views import Briefing, Views
+from epcaw_sim.engine.pilot import PLANS_CONTROL
 from epcaw_sim.engine.simulation import Simulation
+from epcaw_sim.engine.state import SIMULATOR
 from epcaw_sim.errors import WriteError, reason_of
 from epcaw_sim.experiments.recipes import Recipe
 from epcaw_sim.experiments.users_metrics import MetricError, UsersMetrics, measure
 from epcaw_sim.files.writing import writing
+from epcaw_sim.jit.kernels import compile_expected, expect
 from epcaw_sim.replay.reader import SUFFIX
 from epcaw_sim.replay.writer import run_logged
-from epcaw_sim.scenario.load import load_scenario, scenario_from_dict
+from epcaw_sim.scenario.load import scenario_from_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import access_of, name_of
 from epcaw_sim.teams.llm.server import ServerError
-from epcaw_sim.teams.load import make_team
 from epcaw_sim.teams.protocol import Team, require_fit
+from epcaw_sim.tracking.feasibility import JUDGING
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -116,17 +119,11 @@ def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> 
 
 def compile_kernels(recipes: Collection[Recipe]) -> None:
     """Fill the cache of compiled code, which each worker would otherwise do for itself."""
-    simulation = Simulation(load_scenario("red-item"))
-    for team in sorted({team for recipe in recipes for team in recipe.compiles_like}) or ["random"]:
-        simulation.reset(0)
-        run_logged(simulation, make_team(team), None)
-    if any(recipe.observes for recipe in recipes):
-        simulation.views().observations()
-    if any(recipe.control == "plans" for recipe in recipes):
-        simulation = Simulation(load_scenario("red-item", {"control": "plans"}))
-        simulation.reset(0)
-        run_logged(simulation, make_team("random", {"control": "plans"}), None)
-        simulation.views().observations()
+    for recipe in recipes:
+        expect(SIMULATOR, JUDGING, *recipe.compiles)
+        if recipe.control == "plans":
+            expect(PLANS_CONTROL)
+    compile_expected()
 
 
 def _play(

@@ -22,6 +22,7 @@ from typing import Any
 import llvmlite.binding
 import numba
 from numba.core import caching, codegen
+from numba.core.registry import cpu_target
 
 from epcaw_sim.files.folders import cache_folder
 
@@ -30,23 +31,28 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _DIGITS = 16
 
 
-def keep_on_disk(dispatcher: Any) -> None:
-    """Does nothing if no folder can be written."""
-    if _folder_of(dispatcher.py_func.__module__) is not None:
-        usual = numba.config.CACHE_LOCATOR_CLASSES
-        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
-        try:
-            dispatcher._cache = _Cache(dispatcher.py_func)
-        finally:
-            numba.config.CACHE_LOCATOR_CLASSES = usual
+def cache_of(function: Callable[..., Any]) -> "KeptCode | None":
+    """None if no folder can be written."""
+    if _folder_of(function.__module__) is None:
+        return None
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
+    try:
+        return KeptCode(function)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
 
 
-class _Cache(caching.FunctionCache):
+class KeptCode(caching.FunctionCache):
     """A run does not need its cache, so a damaged file or a full disk does not end it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, 0)
+
+    def holds(self, signature: Any) -> bool:
+        key = self._index_key(signature, cpu_target.target_context.codegen())
+        return self._cache_file.load(key) is not None
 
     def save_overload(self, signature: Any, code: Any) -> None:
         try:

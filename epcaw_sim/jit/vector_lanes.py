@@ -6,9 +6,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.core.typing import templates
+from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.np.numpy_support import from_dtype
 
 from epcaw_sim.jit.plain_lanes import LANES
+from epcaw_sim.jit.spans import SpanType, check_below, parts_of, tagged
 
 _INDEX = ir.IntType(32)
 
@@ -34,28 +37,32 @@ def _splat(builder: Any, number: Any) -> Any:
 
 def _access(context: Any, builder: Any, kind: Any, given: Any, start: Any, width: Any) -> Any:
     """A pointer to the lanes, the mask of those in use, and whether that is all of them."""
-    array = context.make_array(kind)(context, builder, given)
+    data, size = parts_of(builder, given)
     width = builder.select(
         builder.icmp_signed("<", width, width.type(LANES)), width, width.type(LANES)
     )
-    if context.enable_boundscheck:
-        for index in (start, builder.sub(builder.add(start, width), width.type(1))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    vector = context.get_value_type(_LanesType(kind.dtype))
-    pointer = builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
+    for index in (start, builder.add(start, width)):
+        check_below(context, builder, index, builder.add(size, size.type(1)))
+    vector = context.get_value_type(_lanes_of(kind))
+    first = builder.gep(builder.bitcast(data, vector.element.as_pointer()), [start])
+    pointer = builder.bitcast(first, vector.as_pointer())
     ramp = ir.Constant(ir.VectorType(width.type, LANES), list(range(LANES)))
     mask = builder.icmp_signed("<", ramp, _splat(builder, width))
     return pointer, mask, builder.icmp_signed("==", width, width.type(LANES))
 
 
 def _masked(builder: Any, verb: str, kind: Any, returns: Any, arguments: list[Any]) -> Any:
-    name = f"llvm.masked.{verb}.v{LANES}f{kind.dtype.bitwidth}.p0"
+    name = f"llvm.masked.{verb}.v{LANES}f{8 * kind.dtype.itemsize}.p0"
     signature = ir.FunctionType(returns, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
 def _is_row(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.ndim == 1 and array.layout == "C"
+    return isinstance(array, SpanType) and array.ndim == 1 and not array.strided
+
+
+def _lanes_of(array: SpanType) -> _LanesType:
+    return _LanesType(from_dtype(array.dtype))
 
 
 @intrinsic
@@ -66,7 +73,9 @@ def load(_: Any, array: Any, start: Any, width: Any) -> Any:
         found = cgutils.alloca_once(builder, vector)
         with builder.if_else(whole, likely=True) as (plain, partial):
             with plain:
-                builder.store(builder.load(pointer, align=4, typ=vector), found)
+                builder.store(
+                    tagged(builder.load(pointer, align=4, typ=vector), array.dtype), found
+                )
             with partial:
                 given = [pointer, _INDEX(4), mask, ir.Constant(vector, None)]
                 builder.store(_masked(builder, "load", array, vector, given), found)
@@ -74,7 +83,7 @@ def load(_: Any, array: Any, start: Any, width: Any) -> Any:
 
     if not _is_row(array):
         return None
-    return _LanesType(array.dtype)(array, types.intp, types.intp), build
+    return _lanes_of(array)(array, types.intp, types.intp), build
 
 
 @intrinsic
@@ -83,22 +92,22 @@ def store(_: Any, array: Any, start: Any, width: Any, lanes: Any) -> Any:
         pointer, mask, whole = _access(context, builder, array, *arguments[:3])
         with builder.if_else(whole, likely=True) as (plain, partial):
             with plain:
-                builder.store(arguments[3], pointer, align=4)
+                tagged(builder.store(arguments[3], pointer, align=4), array.dtype)
             with partial:
                 given = [arguments[3], pointer, _INDEX(4), mask]
                 _masked(builder, "store", array, ir.VoidType(), given)
 
     if not _is_row(array):
         return None
-    return types.void(array, types.intp, types.intp, _LanesType(array.dtype)), build
+    return types.void(array, types.intp, types.intp, _lanes_of(array)), build
 
 
 @intrinsic
 def every(_: Any, like: Any, number: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _splat(builder, context.cast(builder, arguments[1], number, like.dtype))
+        return _splat(builder, context.cast(builder, arguments[1], number, from_dtype(like.dtype)))
 
-    return _LanesType(like.dtype)(like, number), build
+    return _lanes_of(like)(like, number), build
 
 
 def _chooser(comparison: str) -> Any:
@@ -138,15 +147,15 @@ total, product = _folder("fadd"), _folder("fmul")
 
 
 def _define(function: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        return left(left, left), lambda _, builder, __, given: getattr(builder, instruction)(*given)
+    @templates.infer_global(function)
+    class Typing(templates.AbstractTemplate):
+        def generic(self, arguments: Any, _: Any) -> Any:
+            left, right = arguments
+            return left(left, left) if isinstance(left, _LanesType) and left == right else None
 
-    @overload(function, strict=False, jit_options={"_nrt": False})
-    def typed(left: Any, right: Any) -> Any:
-        if isinstance(left, _LanesType) and left == right:
-            return lambda left, right: apply(left, right)
-        return None
+    @lower_builtin(function, _LanesType, _LanesType)
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
 
 
 for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):

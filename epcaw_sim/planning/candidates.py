@@ -1,15 +1,14 @@
 """Stage 1, generate: the best plans for an order, by one robot's belief."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Annotated, Any, TypeAlias
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import AS_WRITTEN, CHARGER, GATE, OPEN, WORKING, Need
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS, PLAN
-from epcaw_sim.core.site import Site, apart, items_of, needed_fact, slot
-from epcaw_sim.jit.decorators import inline, inner, kernel, selector
+from epcaw_sim.core.plan_record import CANDIDATE, MAX_ASSUMPTIONS, PLAN
+from epcaw_sim.core.site import Site, apart, items_of, needed_fact, sizes_of, slot
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.planning.routes import (
     ALL_GATES,
     UNREACHABLE,
@@ -19,53 +18,35 @@ from epcaw_sim.planning.routes import (
     gate_bit,
     gates_on_route,
 )
-from epcaw_sim.planning.scoring import COMPILING, chance, thrift
+from epcaw_sim.planning.scoring import PLANNER, Members, chance, thrift
 
 _HOPELESS = 0.002  # no plan is worth less
 MOST_HANDOVERS = 2  # of one order, so that robots who disagree can't pass it back and forth
 _FLAT = 0.6  # what is left of the worth of a plan that leaves its robot crawling
 _PROMISING = 0.2  # a peer is sent only to a place at least this likely
 
-# A plan, with what ranks it and the set of gates that it passes. One not in use is not active.
-CANDIDATE = fields(
-    **{name: PLAN[name] for name in PLAN.names or ()},
-    thrift="f8",
-    worth="f8",
-    gates="i8",
-    refuted="?",
-    eager="?",  # it loses no worth by being handed over
-)
+Proposals: TypeAlias = Annotated[Array, CANDIDATE, "members, ranks"]
 
 # A robot's constraint: that it plan on an item being in a zone no more, until the next count.
 BAN = fields(zone="i4", counted="i4")
 
 
-class Commitments(NamedTuple):
+class Commitments(Bundle):
     """The team's own picture of who is doing what, which includes this step's decisions so far."""
 
-    plans: Array  # (robots,) PLAN
-    free: Array  # (robots,) bool: holds no order, and may be given one
-    partners: Array  # (robots,) the peer that each has chosen to do its order, or NONE
-    bans: Array  # (robots, items) BAN
-    draft: Array  # (1,) CANDIDATE scratch
+    plans: Annotated[Array, PLAN, "robots"]
+    free: Annotated[Array, "?", "robots"]  # holds no order, and may be given one
+    partners: Annotated[Array, "i8", "robots"]  # the peer chosen to do each one's order, or NONE
+    bans: Annotated[Array, BAN, "thinkers, items"]
+    draft: Annotated[Record, CANDIDATE]  # scratch
 
 
-def new_commitments(site: Site, robots: int) -> Commitments:
-    bans = np.zeros((robots, len(site.shelves)), BAN)
-    bans["zone"] = NONE
-    free, partners = np.zeros(robots, np.bool_), np.full(robots, NONE)
-    return Commitments(np.zeros(robots, PLAN), free, partners, bans, np.zeros(1, CANDIDATE))
-
-
-@selector
-def commitments_at(batch: Commitments, index: int) -> Commitments:
-    return Commitments(
-        batch.plans[index],
-        batch.free[index],
-        batch.partners[index],
-        batch.bans[index],
-        batch.draft[index],
-    )
+def new_commitments(
+    site: Site, robots: int, thinkers: int, batch: int | None = None
+) -> Commitments:
+    commitments = Commitments.zeros(batch, sizes_of(site, robots, thinkers=thinkers))
+    commitments.partners[:] = commitments.bans["zone"] = NONE
+    return commitments
 
 
 @inner
@@ -77,11 +58,11 @@ def propose(
     step: int,
     holder: int,
     delegates: bool,
-    members: Array,
-    proposals: Array,
+    members: Members,
+    proposals: Proposals,
 ) -> None:
     """Fill each member's row of `proposals` with its plans for the holder's order, best first."""
-    order, draft = known.robots[holder], commitments.draft[0]
+    order, draft = known.robots[holder], commitments.draft
     draft.active, draft.planner, draft.order, draft.committed = True, holder, order.order, step
     for column in range(len(members)):
         thinker, best = members[column], proposals[column]
@@ -95,7 +76,7 @@ def propose(
                 _try_zones(site, known, routes, commitments, item, delegates, thinker, best)
 
 
-generate = kernel(COMPILING)(propose)
+generate = kernel(PLANNER)(propose)
 
 
 @inner
@@ -117,11 +98,11 @@ def _try_zones(
     thinker: int,
     best: Array,
 ) -> None:
-    draft, ban = commitments.draft[0], commitments.bans[thinker, item]
+    draft, ban = commitments.draft, commitments.bans[thinker, item]
     for zone in range(site.rules.zones):
         there = known.beliefs[thinker, slot(site.facts[item], zone)]
         banned = ban.zone == zone and ban.counted == known.ledger[item].step
-        if banned or there <= best[-1].worth:
+        if banned or there <= best[len(best) - 1].worth:
             continue
         nearest = strong = NONE
         doer = commitments.partners[draft.planner]
@@ -129,7 +110,7 @@ def _try_zones(
             stand = site.shelves[item, zone].stand
             nearest = nearest_free(site, known, commitments, stand, False)
             strong = nearest_free(site, known, commitments, stand, True)
-        doer = np.int64(draft.planner) if doer == NONE else doer
+        doer = draft.planner if doer == NONE else doer
         for robot in (doer, nearest, NONE if strong == nearest else strong):
             if robot != NONE:
                 draft.item, draft.zone, draft.robot = item, zone, robot
@@ -206,8 +187,8 @@ def price(site: Site, known: Knowledge, draft: Record, thinker: int, moves: int)
 @inner
 def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred: int) -> int:
     """Fill in the draft's duration and assumptions. Returns its moves; NONE if it has no route."""
-    robot, dock = known.robots[draft.robot], np.int64(known.robots[draft.planner].dock)
-    start, stand = np.int64(robot.cell), np.int64(site.shelves[draft.item, draft.zone].stand)
+    robot, dock = known.robots[draft.robot], known.robots[draft.planner].dock
+    start, stand = robot.cell, site.shelves[draft.item, draft.zone].stand
     outward = homeward = to_charger = onward = charging = 0
     draft.assumptions = 0
     if robot.load != NONE:
@@ -217,8 +198,8 @@ def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred:
         _assume_needs(site, draft, robot.strong, False)
         if draft.charger != NONE:
             _assume(draft, site.cells[draft.charger].fact, WORKING, False)
-            to_charger, outward = _leg(site, routes, start, np.int64(draft.charger), barred)
-            start = np.int64(draft.charger)
+            to_charger, outward = _leg(site, routes, start, draft.charger, barred)
+            start = draft.charger
         to_rack, onward = _leg(site, routes, start, stand, barred)
         to_dock, homeward = _leg(site, routes, dock, stand, barred)
         moves = to_charger + to_rack + to_dock
@@ -247,7 +228,7 @@ def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred:
 def _leg(site: Site, routes: Routes, source: Any, end: Any, barred: int) -> tuple[int, int]:
     """The moves between two cells, and the set of gates on the way."""
     distances = routes.distances[field(site, routes, source, barred)]
-    return int(np.int64(distances[end])), gates_on_route(site, distances, end)
+    return distances[end], gates_on_route(site, distances, end)
 
 
 @inner

@@ -10,18 +10,13 @@ from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import BeliefModel, Decision, Vote
 from epcaw_sim.core.facts import EVIDENCE
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
-from epcaw_sim.core.site import Site, slot
+from epcaw_sim.core.site import Site, sizes_of, slot
 from epcaw_sim.core.views import Briefing, Views, knowledge_of, site_of
-from epcaw_sim.planning.candidates import (
-    CANDIDATE,
-    MOST_HANDOVERS,
-    Commitments,
-    generate,
-    new_commitments,
-)
+from epcaw_sim.planning.candidates import MOST_HANDOVERS, Commitments, generate, new_commitments
 from epcaw_sim.planning.monitor import LONG_SHOT, Alert, monitor, start_watch
-from epcaw_sim.planning.navigator import Mode, drive, new_navigator
+from epcaw_sim.planning.navigator import Mode, Navigator, drive, start_navigator
 from epcaw_sim.planning.routes import Routes, new_routes
 from epcaw_sim.planning.scoring import evaluate
 from epcaw_sim.planning.testimony import gather_testimony
@@ -42,9 +37,9 @@ class PlanningContext:
         self.briefing, self.site, self.seed = briefing, site_of(briefing), seed
         self.outsiders, robots = briefing.outsiders, briefing.robots
         self.routes = new_routes(self.site, robots)
-        self.commitments = new_commitments(self.site, robots)
-        homes = np.array(briefing.starts)
-        self.navigator = new_navigator(self.site, homes, Mode.AUTOMATIC, self.outsiders)
+        self.commitments = new_commitments(self.site, robots, robots)
+        self.navigator = Navigator.zeros(None, sizes_of(self.site, robots))
+        start_navigator(self.navigator, np.array(briefing.starts), Mode.AUTOMATIC, self.outsiders)
         self.handovers: Counter[int] = Counter()  # by order
         self.started = False
         self.generate: Generate = generate
@@ -179,7 +174,7 @@ class PlanningContext:
         return bool(best.active and best.probability >= 1.5 * LONG_SHOT)
 
     def _is_possible(self, plan: Plan) -> bool:
-        robots, (plans, free, *_) = self.known.robots, self.commitments
+        robots, plans, free = self.known.robots, self.commitments.plans, self.commitments.free
         if self.site.facts["product"][plan.item] != robots["product"][plan.planner]:
             return False
         if (load := robots["load"][plan.planner]) != NONE:

@@ -1,6 +1,7 @@
 """Stage 4, monitor: notice that evidence has refuted a plan, or has turned up a better lead."""
 
 from enum import IntEnum
+from typing import Annotated
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import MAX_ITEMS_EACH
@@ -9,7 +10,7 @@ from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS
 from epcaw_sim.core.site import Site, items_of, slot
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.candidates import Commitments
-from epcaw_sim.planning.scoring import COMPILING, REFUTED
+from epcaw_sim.planning.scoring import PLANNER, REFUTED
 
 _STANDING = (
     0.25  # an assumption that was always unlikely must also fall to this share of what it was
@@ -30,7 +31,12 @@ class Alert(IntEnum):
 
 @inner
 def review(
-    site: Site, known: Knowledge, commitments: Commitments, step: int, watches: Array, alerts: Array
+    site: Site,
+    known: Knowledge,
+    commitments: Commitments,
+    step: int,
+    watches: Annotated[Array, WATCH, "robots"],
+    alerts: Annotated[Array, "i8", "robots"],
 ) -> None:
     """Bring the commitments up to date, and say what needs each robot's attention."""
     for index in range(len(alerts)):
@@ -46,7 +52,7 @@ def review(
             alerts[index] = Alert.NEW_LEAD
 
 
-monitor = kernel(COMPILING)(review)
+monitor = kernel(PLANNER)(review)
 
 
 @inner
@@ -68,7 +74,7 @@ def _is_refuted(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
 @inner
 def _note_leads(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
     """Keep the likely zone of each item of the product. Is one new, with the plan a long shot?"""
-    product, new = site.facts[plan["item"]].product, False
+    product, new = site.facts[plan.item].product, False
     for item in items_of(site, product):
         fact, tag, lead = site.facts[item], item - site.firsts[product], NONE
         for zone in range(site.rules.zones):
@@ -76,4 +82,4 @@ def _note_leads(site: Site, belief: Array, plan: Record, watch: Record) -> bool:
                 lead = zone
         new |= lead != NONE and lead != watch.leads[tag]
         watch.leads[tag] = lead
-    return new and belief[slot(site.facts[plan["item"]], plan.zone)] < LONG_SHOT
+    return new and belief[slot(site.facts[plan.item], plan.zone)] < LONG_SHOT

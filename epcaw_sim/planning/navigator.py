@@ -1,7 +1,7 @@
 """Stage 4, execute: turns each robot's plan, errand or idleness into this step's action."""
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from epcaw_sim.core.facts import CHARGER, GATE, WORKING
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.robots import FIRST_MOVE, INTERACT, SCAN, Action
 from epcaw_sim.core.site import Site, apart, slot
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.planning.candidates import Commitments
 from epcaw_sim.planning.monitor import WATCH, start_watch
 from epcaw_sim.planning.routes import ALL_GATES, UNREACHABLE, Routes, believed_shut, field, gate_bit
-from epcaw_sim.planning.scoring import COMPILING, PACE
-from epcaw_sim.planning.traffic import Traffic, new_traffic, settle
+from epcaw_sim.planning.scoring import PACE, PLANNER
+from epcaw_sim.planning.traffic import Traffic, clear_traffic, settle
 from epcaw_sim.rules.chance import Stream, uniform
 from epcaw_sim.rules.picking import tag_in_reach
 
@@ -49,23 +50,24 @@ DRIVER = fields(
 )
 
 
-class Navigator(NamedTuple):
-    drivers: Array  # (robots,) DRIVER
-    scanned: Array  # (robots, zones) the step of each robot's last scan
-    watches: Array  # (robots,) WATCH
+class Navigator(Bundle):
+    drivers: Annotated[Array, DRIVER, "robots"]
+    scanned: Annotated[Array, "i8", "robots, zones"]  # the step of each robot's last scan
+    watches: Annotated[Array, WATCH, "robots"]
     traffic: Traffic
 
 
-def new_navigator(site: Site, homes: Array, mode: Mode, outsiders: tuple[int, ...]) -> Navigator:
-    robots = len(homes)
-    drivers = np.zeros(robots, DRIVER)
+def start_navigator(
+    navigator: Navigator, homes: Array, mode: Mode, outsiders: tuple[int, ...]
+) -> None:
+    """Of one world or of a batch, as `homes` is."""
+    drivers = navigator.drivers
+    drivers.view(np.uint8)[:] = navigator.watches.view(np.uint8)[:] = 0
     drivers["home"], drivers["mode"] = homes, mode
-    drivers["mode"][list(outsiders)] = Mode.OUTSIDER
+    drivers["mode"][..., list(outsiders)] = Mode.OUTSIDER
     drivers["errand"] = drivers["charger"] = drivers["goal"] = NONE
-    scanned = np.full((robots, site.rules.zones), _NEVER)
-    return Navigator(
-        drivers, scanned, np.zeros(robots, WATCH), new_traffic(len(site.cells), robots)
-    )
+    navigator.scanned[:] = _NEVER
+    clear_traffic(navigator.traffic)
 
 
 @inner
@@ -77,7 +79,7 @@ def steer(
     navigator: Navigator,
     step: int,
     seed: int,
-    actions: Array,
+    actions: Annotated[Array, "i8", "robots"],
 ) -> None:
     movers = navigator.traffic.movers
     for index in range(len(actions)):
@@ -106,7 +108,7 @@ def steer(
                 actions[index] = FIRST_MOVE + direction
 
 
-drive = kernel(COMPILING)(steer)
+drive = kernel(PLANNER)(steer)
 
 
 @inner
@@ -191,11 +193,11 @@ def _field_to_goal(
 @inner
 def _moves_left(site: Site, distances: Array, cell: Any) -> int:
     """A robot may stand on a gate that its field bars, so its neighbours count too."""
-    moves = int(np.int64(distances[cell]))
+    moves = distances[cell]
     for direction in range(4):
         there = site.cells[cell].next[direction]
         if there != NONE:
-            moves = min(moves, int(np.int64(distances[there])) + 1)
+            moves = min(moves, distances[there] + 1)
     return moves
 
 
@@ -276,7 +278,7 @@ def _rank_cells(
 def _cost(site: Site, distances: Array, here: Any, cell: Any, stuck: int) -> int:
     """A robot that gives way keeps out of dead ends, and one that is stuck tries a way round."""
     cornered = site.cells[cell].nook > site.cells[here].nook and distances[cell] > distances[here]
-    return np.int64(distances[cell]) + 4 * cornered + 2 * (cell == here and stuck >= _PATIENCE)
+    return distances[cell] + 4 * cornered + 2 * (cell == here and stuck >= _PATIENCE)
 
 
 @inner

@@ -1,14 +1,13 @@
 """Shortest distances, in a bounded cache of one field for each source and set of barred gates."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
-import numpy as np
-
-from epcaw_sim.core.arrays import NONE, Array, fields
+from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import GATE, OPEN
 from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.jit.decorators import inline, inner, selector
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inline, inner
 
 UNREACHABLE = 65535
 ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each
@@ -18,31 +17,27 @@ _MOST_BYTES = 128 * 2**20
 _KEY = fields(source="i8", barred="i8", used="i8")
 
 
-class Routes(NamedTuple):
-    distances: Array  # (fields, cells) uint16
-    keys: Array  # (fields,) _KEY
-    queue: Array  # (cells,) scratch
-    uses: Array  # (1,) look-ups so far
+class Routes(Bundle):
+    distances: Annotated[Array, "u2", "fields, cells"]
+    keys: Annotated[Array, _KEY, "fields"]
+    queue: Annotated[Array, "i4", "cells"]  # scratch
+    uses: Annotated[Record, fields(count="i8")]  # look-ups so far
 
 
-def new_routes(site: Site, robots: int, most_bytes: int = _MOST_BYTES) -> Routes:
+def new_routes(
+    site: Site, robots: int, most_bytes: int = _MOST_BYTES, batch: int | None = None
+) -> Routes:
+    """`most_bytes` is for each world."""
     cells = len(site.cells)
     count = min(robots + _SPARE_FIELDS, max(4, min(most_bytes, _MOST_BYTES) // (2 * cells)))
-    keys = np.zeros(count, _KEY)
-    keys["source"] = NONE
-    return Routes(
-        np.zeros((count, cells), np.uint16), keys, np.zeros(cells, np.int32), np.zeros(1, np.int64)
-    )
-
-
-@selector
-def routes_at(batch: Routes, index: int) -> Routes:
-    return Routes(batch.distances[index], batch.keys[index], batch.queue[index], batch.uses[index])
+    routes = Routes.zeros(batch, {"fields": count, "cells": cells})
+    routes.keys["source"] = NONE
+    return routes
 
 
 @inline
 def gate_bit(site: Site, fact: Any) -> int:
-    return 1 << int(np.int64(fact) - site.kinds[GATE].first)
+    return 1 << int(fact - site.kinds[GATE].first)
 
 
 @inner
@@ -61,17 +56,17 @@ def field(site: Site, routes: Routes, source: int, barred: int) -> int:
     The row that has gone unused the longest makes way, so a caller may hold a few at once.
     """
     barred &= (1 << site.kinds[GATE].count) - 1
-    routes.uses[0] += 1
+    routes.uses.count += 1
     oldest = 0
     for row in range(len(routes.keys)):
         key = routes.keys[row]
         if key.source == source and key.barred == barred:
-            key.used = routes.uses[0]
+            key.used = routes.uses.count
             return row
         if key.used < routes.keys[oldest].used:
             oldest = row
     key = routes.keys[oldest]
-    key.source, key.barred, key.used = source, barred, routes.uses[0]
+    key.source, key.barred, key.used = source, barred, routes.uses.count
     _flood(site, routes.distances[oldest], routes.queue, source, barred)
     return oldest
 

@@ -1,20 +1,23 @@
 """Stage 2, evaluate: how likely a robot thinks a plan is to succeed."""
 
 import math
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import SKILL
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.site import Site, distribution, skill_fact, slot
 from epcaw_sim.jit.decorators import inner, kernel
 
-COMPILING = "the planner"
+PLANNER = "the planner"
 REFUTED = 0.1  # evidence that takes an assumption below this has refuted it
 PACE = 1.1  # steps to allow for a move, with traffic and the scans on the way
 _USUAL, _SPREAD = 1.05, 0.03  # of the steps that a move takes in a hurry, fitted to how plans fare
 _HASTE = 0.7  # the share of its worth that a plan loses by taking all the time that is left
 HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
+
+Members: TypeAlias = Annotated[Array, "i8", "members"]  # robots
 
 
 @inner
@@ -89,9 +92,14 @@ def _just_refuted(site: Site, known: Knowledge, plan: Record, step: int) -> bool
     return False
 
 
-@kernel(COMPILING)
+@kernel(PLANNER)
 def evaluate(
-    site: Site, known: Knowledge, step: int, plans: Array, members: Array, scores: Array
+    site: Site,
+    known: Knowledge,
+    step: int,
+    plans: Annotated[Array, CANDIDATE, "plans"],
+    members: Members,
+    scores: Annotated[Array, "f8", "plans, members + 1"],
 ) -> None:
     """Fill `scores`: a row a plan, a column a member, and a last column by the ledger alone.
 

@@ -1,13 +1,13 @@
 """What a robot can tell its peers about one value of one fact."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.facts import CERTAIN, Reading
+from epcaw_sim.core.facts import CERTAIN, EVIDENCE, Reading
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.decorators import inner, kernel
-from epcaw_sim.planning.scoring import COMPILING
+from epcaw_sim.planning.scoring import PLANNER, Members
 
 
 @inner
@@ -27,11 +27,15 @@ def testify(site: Site, known: Knowledge, robot: Any, fact: Any, value: Any, int
         into.reading = Reading.IS
 
 
-@kernel(COMPILING)
+@kernel(PLANNER)
 def gather_testimony(
-    site: Site, known: Knowledge, members: Array, claims: Array, testimony: Array
+    site: Site,
+    known: Knowledge,
+    members: Members,
+    claims: Annotated[Array, "i8", "claims, 2"],
+    testimony: Annotated[Array, EVIDENCE, "members, claims"],
 ) -> None:
-    """Fill `testimony`, (members, claims) EVIDENCE. A claim is a row of fact and value."""
+    """Fill `testimony`. A claim is a row of fact and value."""
     for row in range(len(members)):
         for column in range(len(claims)):
             fact, value = claims[column, 0], claims[column, 1]

@@ -4,11 +4,12 @@ Robots choose in order of priority. One that wants an occupied cell makes the oc
 and takes its own second choice if the occupant can't get out of the way.
 """
 
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, fields
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner
 
 # `cells` are the ones that it could be on after this step, its own among them, best first.
@@ -18,22 +19,24 @@ MOVER = fields(
 _SQUARE = fields(now="i2", next="i2")  # the robot on a cell, and the one that will be
 
 
-class Traffic(NamedTuple):
-    movers: Array  # (robots,) MOVER
-    squares: Array  # (cells,) _SQUARE; empty between steps
-    ranking: Array  # (robots,) by priority; kept, since it changes little from step to step
+class Traffic(Bundle):
+    movers: Annotated[Array, MOVER, "robots"]
+    squares: Annotated[Array, _SQUARE, "cells"]  # empty between steps
+    ranking: Annotated[
+        Array, "i8", "robots"
+    ]  # by priority; kept, since it changes little in a step
 
 
-def new_traffic(cells: int, robots: int) -> Traffic:
-    squares = np.zeros(cells, _SQUARE)
-    squares["now"] = squares["next"] = NONE
-    return Traffic(np.zeros(robots, MOVER), squares, np.arange(robots))
+def clear_traffic(traffic: Traffic) -> None:
+    traffic.movers.view(np.uint8)[:] = 0
+    traffic.squares[:] = NONE, NONE
+    traffic.ranking[:] = np.arange(traffic.ranking.shape[-1])
 
 
 @inner
 def settle(traffic: Traffic) -> None:
     """Set each mover's `next`. One with a single choice stays, and the others go round it."""
-    movers, squares, ranking = traffic
+    movers, squares, ranking = traffic.movers, traffic.squares, traffic.ranking
     for index in range(len(movers)):
         mover = movers[index]
         mover.tried, mover.next, squares[mover.cell].now = 0, NONE, index
@@ -43,9 +46,9 @@ def settle(traffic: Traffic) -> None:
         while place > 0 and movers[ranking[place]].priority > movers[ranking[place - 1]].priority:
             ranking[place], ranking[place - 1] = ranking[place - 1], ranking[place]
             place -= 1
-    for index in ranking:
-        if movers[index].next == NONE:
-            _push(movers, squares, index)
+    for place in range(len(ranking)):
+        if movers[ranking[place]].next == NONE:
+            _push(movers, squares, ranking[place])
     for index in range(len(movers)):
         squares[movers[index].cell].now = squares[movers[index].next].next = NONE
 

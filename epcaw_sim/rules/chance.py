@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.decorators import inline, inner
 
 
 class Stream(IntEnum):
@@ -47,7 +47,7 @@ class Stream(IntEnum):
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-@inner
+@inline
 def _mix(bits: Any) -> Any:
     """The finaliser of SplitMix64."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -64,7 +64,7 @@ def uniform(seed: Any, stream: Stream, step: Any, entity: Any) -> Any:
     return np.float64(bits >> np.uint64(11)) * 2.0**-53
 
 
-@inner
+@inline
 def below(limit: Any, draw: float) -> int:
     """A whole number in [0, limit), from a uniform draw."""
     return int(draw * limit)

@@ -6,9 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from epcaw_sim.engine.step import RADIO
 from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.files.writing import note_input
 from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.planning.scoring import PLANNER
 from epcaw_sim.teams.aided import AidedTeam
 from epcaw_sim.teams.councils.language import LanguageCouncil
 from epcaw_sim.teams.councils.network import NetworkCouncil
@@ -21,6 +23,7 @@ from epcaw_sim.teams.llm.prompts import Prompts
 from epcaw_sim.teams.llm.server import check_setup
 from epcaw_sim.teams.llm.settings import UPKEEP, LanguageSettings
 from epcaw_sim.teams.loop import PlannerTeam
+from epcaw_sim.teams.parts.plus.sightings import PLUS
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.parts.remedies.part import Remedies
 from epcaw_sim.teams.parts.remedies.settings import RemedySettings
@@ -34,8 +37,7 @@ _PLANNER = Description(
     "built-in",
     "its robots' own beliefs",
     False,
-    compiles_like=("epcaw", "gossip"),
-    observes=False,
+    compiles=(PLANNER, RADIO),
     uses_filter=True,
 )
 
@@ -94,7 +96,7 @@ def _scripted_team(name: str, settings: TeamSettings, parts: Any) -> Team:
         settings=(settings.model_dump(mode="json", exclude={"description", "memory", "remedies"}),),
         files=(settings.memory,) if settings.memory else (),
         code=(selection,) if is_reference(selection) else (),
-        compiles_like=_PLANNER.compiles_like + (("epcaw-plus",) if settings.plus.used else ()),
+        compiles=_PLANNER.compiles + ((PLUS,) if settings.plus.used else ()),
     )
     convene = partial(kind, council, settings.refine, _rule(selection))
     return _planner_team(name, settings, convene, parts, description)
@@ -115,7 +117,6 @@ def _planner_team(
             remembers=description.remembers or None,  # a user's part may keep anything
             code=(*description.code, *named),
             fingerprint=[fingerprint_of(part) for part in added],
-            observes=True,
         )
     if settings.remedies.used:
         added.append(remedies := Remedies(settings.remedies, "cells"))

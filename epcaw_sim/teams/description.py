@@ -21,8 +21,7 @@ class Description:
     files: tuple[str, ...] = ()
     code: tuple[Any, ...] = ()  # each a class, a function, an object or `module:attribute`
     fingerprint: Any = None  # what a user's team or policy offers to tell its versions apart
-    compiles_like: tuple[str, ...] = ()  # shipped teams that use all the compiled code that it does
-    observes: bool = True  # it may ask for observations
+    compiles: tuple[str, ...] = ()  # the purposes of the kernels that it is known to need
     # Its choices rest on the built-in beliefs, so their scores are its own even if it states none.
     uses_filter: bool = False
 

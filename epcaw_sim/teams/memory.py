@@ -92,4 +92,8 @@ def _load(path: Path, briefing: Briefing, experience: Experience) -> None:
 
 
 def _tables(experience: Experience) -> dict[str, np.ndarray]:
-    return {**experience.history._asdict(), "outcomes": experience.outcomes}
+    return {
+        "log_likelihood": experience.history.log_likelihood,
+        "discrepancies": experience.history.discrepancies,
+        "outcomes": experience.outcomes,
+    }

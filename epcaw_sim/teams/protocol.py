@@ -8,10 +8,12 @@ from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Access, Simulation
 from epcaw_sim.errors import InputError
+from epcaw_sim.jit.kernels import expect
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import ShippedTeam, access_of, control_of, name_of
 from epcaw_sim.teams.importing import refusing_exit
+from epcaw_sim.tracking.feasibility import JUDGING
 
 
 class Team(Protocol):
@@ -46,7 +48,9 @@ def require_fit(team: Team, simulation: Simulation) -> None:
             f"The team {name_of(team)} needs control = {needed!r}, "
             f"and the scenario has {control!r}."
         )
+    expect(JUDGING)
     if isinstance(team, ShippedTeam):
+        expect(*team._describe().compiles)
         team._fit(simulation)
 
 

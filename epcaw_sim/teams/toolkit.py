@@ -1,6 +1,7 @@
 """The planner and navigator that the shipped teams are built on, for users' teams and parts."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +11,12 @@ from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import NONE, Array, read_only
 from epcaw_sim.core.decision import BeliefModel, Decision
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.plans import Plan, write_plan
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.checks import check_plan_ranges
 from epcaw_sim.engine.stating import checked_beliefs, stated_vectors
 from epcaw_sim.errors import InputError
-from epcaw_sim.planning.candidates import CANDIDATE
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.navigator import ERRAND_SCANS, LOW_BATTERY
 from epcaw_sim.planning.zones import zone_centres
@@ -175,7 +176,7 @@ class Planner:
         vectors = known.beliefs.copy()
         site = self._context.site
         vectors[robot] = stated_vectors(site, vectors[robot], checked_beliefs(site, (), beliefs))
-        return known._replace(beliefs=read_only(vectors))
+        return replace(known, beliefs=read_only(vectors))
 
 
 def context_of(planner: Planner) -> PlanningContext:

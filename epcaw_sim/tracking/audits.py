@@ -34,7 +34,7 @@ def open_plan(
         entry = slot(site.facts[fact], value)
         audit.posterior[index], audit.own[index] = tracker.posterior[entry], own[entry]
         audit.record_age[index] = step - world.ledger[fact].step
-        held = max(NONE, minds.memory.sightings[plan.planner, fact].step, world.ledger[fact].step)
+        held = max(NONE, minds.sightings[plan.planner, fact].step, world.ledger[fact].step)
         audit.unheard[index] = lossy and tracker.unheard[plan.planner, entry] > held
         is_place = fact == plan.item and value == plan.zone
         stated = relied_on(plan.stated[index], plan.probability, is_place)
@@ -63,8 +63,8 @@ def relied_on(stated: float, success: float, is_place: bool) -> float:
 def holds_evidence_against(
     site: Site, minds: Minds, robot: Any, fact: Any, value: Any, since: Any
 ) -> bool:
-    sighting = minds.memory.sightings[robot, fact]
-    absence = minds.memory.absences[robot, slot(site.facts[fact], value)]
+    sighting = minds.sightings[robot, fact]
+    absence = minds.absences[robot, slot(site.facts[fact], value)]
     elsewhere = sighting.value != NONE and sighting.value != value and sighting.step >= since
     return elsewhere or (absence.times > 0 and absence.step >= since)
 

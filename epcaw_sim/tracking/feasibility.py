@@ -5,18 +5,18 @@ generous: every gate is open, there is no traffic, no battery runs out, no grip 
 robot may do the work. It is of the stock as it stands, which a restock or a move may yet change.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Annotated, Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import HEAVY, REAL
 from epcaw_sim.core.site import Site, apart, genuine_fact, items_of, weight_fact
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.routes import Routes, field, new_routes
 from epcaw_sim.world.orders import meant_product
-from epcaw_sim.world.state import World, world_at
+from epcaw_sim.world.state import World
 
+JUDGING = "the tracker of orders and plans"
 _ROUTE_BYTES = 32 * 2**20
 
 HELD_ORDER = fields(
@@ -31,25 +31,26 @@ HELD_ORDER = fields(
 TALLY = fields(wasted_steps="i8", right_refusals="i8")
 
 
-class Feasibility(NamedTuple):
-    orders: Array  # (robots,) HELD_ORDER
-    tally: Record  # TALLY
+class Feasibility(Bundle):
+    orders: Annotated[Array, HELD_ORDER, "robots"]
+    tally: Annotated[Record, TALLY]
     routes: Routes
 
 
 def new_feasibility(site: Site, robots: int) -> Feasibility:
-    orders = np.zeros(robots, HELD_ORDER)
-    orders["order"] = NONE
-    return Feasibility(orders, np.zeros(1, TALLY)[0], new_routes(site, robots, _ROUTE_BYTES))
+    routes = new_routes(site, robots, _ROUTE_BYTES)
+    feasibility = Feasibility.zeros(None, {"robots": robots}, routes=routes)
+    feasibility.orders["order"] = NONE
+    return feasibility
 
 
-@kernel("the tracker's check of orders")
+@kernel(JUDGING)
 def assess(site: Site, worlds: World, feasibility: Feasibility) -> bool:
     """After a step: charge it to the orders that were impossible before it, and test each anew.
 
     Returns whether any order has ended or changed hands.
     """
-    world, tally, changed = world_at(worlds, 0), feasibility.tally, False
+    world, tally, changed = worlds[0], feasibility.tally, False
     for index in range(len(world.robots)):
         robot, entry = world.robots[index], feasibility.orders[index]
         if entry.order != NONE and not entry.fillable:
@@ -69,9 +70,7 @@ def _fillable(site: Site, world: World, feasibility: Feasibility, holder: int) -
     step, product = world.clock.step, meant_product(world, order)
     left, cells = order.deadline - step, site.cells
     if order.load != NONE and product == order.product and _is_real(site, world, order.load):
-        return (
-            routes.distances[field(site, routes, int(np.int64(order.dock)), 0)][order.cell] < left
-        )
+        return routes.distances[field(site, routes, order.dock, 0)][order.cell] < left
     for item in items_of(site, product):
         zone = world.truth[item]
         available = item == order.reserved or world.ledger[item].reserved_by == NONE
@@ -83,11 +82,11 @@ def _fillable(site: Site, world: World, feasibility: Feasibility, holder: int) -
         if apart(cells[rack], cells[order.dock]) >= left:
             continue
         # A move onto the rack stands for the pick, and the one off it for the delivery.
-        distances = routes.distances[field(site, routes, int(np.int64(rack)), 0)]
+        distances = routes.distances[field(site, routes, rack, 0)]
         heavy = world.truth[weight_fact(site, item)] == HEAVY
         for turn in range(len(world.robots)):
             robot = world.robots[(holder + turn) % len(world.robots)]
-            spare = left - np.int64(distances[robot.cell]) - np.int64(distances[order.dock])
+            spare = left - distances[robot.cell] - distances[order.dock]
             if spare >= 0 and (turn == 0 or robot.order == NONE) and (robot.strong or not heavy):
                 if turn == 0:
                     entry.item, entry.zone, entry.until = item, zone, step + spare // 2

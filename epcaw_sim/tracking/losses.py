@@ -7,20 +7,21 @@ With V a plan's worth under the posterior, and V* that of the best plan under th
                    + [V* − V(best by posterior)]                   luck
 """
 
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Annotated, Any
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import GATE, MODEL
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.site import Site, slot, vector_size
-from epcaw_sim.jit.decorators import inner, selector
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.planning.candidates import (
-    CANDIDATE,
     MOST_HANDOVERS,
     Commitments,
-    commitments_at,
     lay_out,
     new_commitments,
     price,
@@ -35,46 +36,35 @@ _OWN, _POSTERIOR, _TRUTH, _CHOSEN = range(4)
 _MISJUDGEMENT, _MISSING_INFORMATION, _LUCK = (loss.value for loss in Loss)
 
 
-class Judge(NamedTuple):
+class Judge(Bundle):
     """Scratch. Its three thinkers believe the own posterior, the posterior and the truth."""
 
+    known: Knowledge  # with the thinkers' beliefs and models in place of the robots'
+    routes: Routes
     commitments: Commitments
-    beliefs: Array  # (thinkers, vector)
-    models: Array  # (thinkers,) MODEL: the true one
-    thinkers: Array  # 0, 1, 2
-    plans: Array  # (thinkers + 1, 1) CANDIDATE: the best by each, and then the one chosen
-    ours: Array  # (robots,) bool: the team could have sent it
+    thinkers: Annotated[Array, "i8", "thinkers"]  # 0, 1, 2
+    plans: Annotated[Array, CANDIDATE, "plans, ranks"]  # the best by each, and then the one chosen
+    ours: Annotated[Array, "?", "robots"]  # the team could have sent it
 
 
-def new_judge(site: Site, robots: int, outsiders: tuple[int, ...]) -> Judge:
-    commitments = new_commitments(site, robots)._replace(bans=new_commitments(site, _CHOSEN).bans)
-    return Judge(
-        commitments,
-        np.zeros((_CHOSEN, vector_size(site)), np.float32),
-        np.zeros(_CHOSEN, MODEL),
-        np.arange(_CHOSEN),
-        np.zeros((_CHOSEN + 1, 1), CANDIDATE),
-        ~np.isin(np.arange(robots), outsiders),
+def new_judges(site: Site, known: Knowledge, routes: Routes, outsiders: tuple[int, ...]) -> Judge:
+    """For the batch that `known` is of."""
+    batch, robots = known.robots.shape
+    beliefs = np.zeros((batch, _CHOSEN, vector_size(site)), np.float32)
+    judges = Judge.zeros(
+        batch,
+        {"robots": robots, "thinkers": _CHOSEN, "plans": _CHOSEN + 1, "ranks": 1},
+        known=replace(known, beliefs=beliefs, models=np.zeros((batch, _CHOSEN), MODEL)),
+        routes=routes,
+        commitments=new_commitments(site, robots, _CHOSEN, batch),
     )
-
-
-@selector
-def judge_at(judges: Judge, index: int) -> Judge:
-    return Judge(
-        commitments_at(judges.commitments, index),
-        judges.beliefs[index],
-        judges.models[index],
-        judges.thinkers[index],
-        judges.plans[index],
-        judges.ours[index],
-    )
+    judges.thinkers[:], judges.ours[:] = range(_CHOSEN), ~np.isin(range(robots), outsiders)
+    return judges
 
 
 @inner
 def judge_plans(
     site: Site,
-    known: Knowledge,
-    routes: Routes,
     judge: Judge,
     tracker: Tracker,
     truth: Array,
@@ -82,10 +72,11 @@ def judge_plans(
     declared: Array,
     step: int,
 ) -> None:
-    """Fill in tracker.losses. `known` has the judge's beliefs and models in place of the robots'.
+    """Fill in tracker.losses.
 
     Each plan is judged with the items and robots that the plans before it have left free.
     """
+    known, routes = judge.known, judge.routes
     plans, free = judge.commitments.plans, judge.commitments.free
     for robot in range(len(plans)):
         plans[robot] = known.plans[robot]
@@ -94,14 +85,14 @@ def judge_plans(
     _set_thinkers(site, judge, tracker, truth)
     for holder in range(len(declared)):
         if declared[holder].active:
-            _copy(own_posterior(tracker, holder), judge.beliefs[_OWN])
+            _copy(own_posterior(tracker, holder), judge.known.beliefs[_OWN])
             paper = tracker.papers[holder]
             delegates = (
                 paper.scored != known.robots[holder].order or paper.handovers < MOST_HANDOVERS
             )
             # Our planner's reluctance to hand over isn't held against a team that lacks it.
             commitments = judge.commitments
-            commitments.draft[0].eager = declared[holder].robot != holder
+            commitments.draft.eager = declared[holder].robot != holder
             propose(
                 site,
                 known,
@@ -126,13 +117,13 @@ def _copy(source: Array, into: Array) -> None:
 
 @inner
 def _set_thinkers(site: Site, judge: Judge, tracker: Tracker, truth: Array) -> None:
-    for thinker in range(len(judge.models)):
-        judge.models[thinker] = tracker.model
-    _copy(tracker.rounded, judge.beliefs[_POSTERIOR])
+    for thinker in range(len(judge.known.models)):
+        judge.known.models[thinker] = tracker.model
+    _copy(tracker.rounded, judge.known.beliefs[_POSTERIOR])
     for index in range(len(truth)):
         fact = site.facts[index]
         for value in range(fact.values):
-            judge.beliefs[_TRUTH, slot(fact, value)] = value == truth[index]
+            judge.known.beliefs[_TRUTH, slot(fact, value)] = value == truth[index]
 
 
 @inner
@@ -141,7 +132,7 @@ def _retrace(site: Site, known: Knowledge, routes: Routes, judge: Judge, plan: R
 
     It keeps its charger and gates if they give its duration. If not, the planner finds its route.
     """
-    draft, chosen, barred = judge.commitments.draft[0], judge.plans[_CHOSEN], ALL_GATES
+    draft, chosen, barred = judge.commitments.draft, judge.plans[_CHOSEN], ALL_GATES
     draft.item, draft.zone, draft.robot = plan.item, plan.zone, plan.robot
     draft.charger = plan.charger
     for index in range(plan.assumptions):
@@ -158,10 +149,10 @@ def _retrace(site: Site, known: Knowledge, routes: Routes, judge: Judge, plan: R
 
 @inner
 def _split(site: Site, known: Knowledge, plans: Array, losses: Array) -> None:
-    chosen = _worth(site, known, plans[_CHOSEN, 0], np.int64(_POSTERIOR))
-    by_own = _worth(site, known, plans[_OWN, 0], np.int64(_POSTERIOR))
-    by_posterior = _worth(site, known, plans[_POSTERIOR, 0], np.int64(_POSTERIOR))
-    by_truth = _worth(site, known, plans[_TRUTH, 0], np.int64(_TRUTH))
+    chosen = _worth(site, known, plans[_CHOSEN, 0], _POSTERIOR)
+    by_own = _worth(site, known, plans[_OWN, 0], _POSTERIOR)
+    by_posterior = _worth(site, known, plans[_POSTERIOR, 0], _POSTERIOR)
+    by_truth = _worth(site, known, plans[_TRUTH, 0], _TRUTH)
     losses[_MISJUDGEMENT] = by_own - chosen
     losses[_MISSING_INFORMATION] = by_posterior - by_own
     losses[_LUCK] = by_truth - by_posterior

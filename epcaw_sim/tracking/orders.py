@@ -1,9 +1,7 @@
 """Follows each order from its dealing to its end, with the confidence that robots state in it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 from scipy.special import logit
@@ -12,7 +10,6 @@ from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import LOOKALIKE, Kind
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, genuine_fact, items_of, slot
-from epcaw_sim.jit.decorators import bound
 from epcaw_sim.tracking.feasibility import HELD_ORDER, assess, new_feasibility
 from epcaw_sim.tracking.peers import Handovers
 from epcaw_sim.tracking.state import BINS, bin_of
@@ -62,15 +59,8 @@ class OrderTracker:
         self._curves = np.zeros((len(_CURVE_SUMS), len(Phase), len(Task), BINS))
         self._ranks = np.zeros((2, len(Phase), RANKS))  # count, correct
         self._questions = np.zeros((2, len(Kind), len(Task)))  # count, and those that were news
-        self._assess(site, world, self._feasibility)
+        assess(site, world, self._feasibility)
         self._open_cases()
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: part for name, part in vars(self).items() if name != "_assess"}
-
-    @cached_property
-    def _assess(self) -> Callable[..., bool]:
-        return bound(assess, self._site, self._world, self._feasibility)
 
     def note(self, confidence: Array) -> None:
         """Before a step: each robot's statement on the order that it holds, or NONE."""
@@ -86,7 +76,7 @@ class OrderTracker:
     def follow(self) -> None:
         """After a step."""
         before = self._feasibility.orders.tobytes()
-        if self._assess(self._site, self._world, self._feasibility):
+        if assess(self._site, self._world, self._feasibility):
             self._trace(np.frombuffer(before, HELD_ORDER))
             self._open_cases()
         self._latest.clear()

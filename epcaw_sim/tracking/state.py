@@ -1,16 +1,17 @@
 """What the tracker keeps. None of it reaches a team, but for the plans that teams declared."""
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record, fields
-from epcaw_sim.core.facts import MODEL, STOCK, Kind, Shortfall
+from epcaw_sim.core.facts import MODEL, Shortfall
 from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS, PLAN
-from epcaw_sim.core.site import Laws, Site, vector_size
+from epcaw_sim.core.site import Laws, Site, sizes_of, vector_size
 from epcaw_sim.core.verdicts import Cause, Explanation
-from epcaw_sim.jit.decorators import inline, selector
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inline
 
 BINS = 10  # of confidence
 SPLIT_BINS = 20  # of stated probability, for the Brier split
@@ -154,69 +155,32 @@ PAPER = fields(
 SCRATCH_ROWS = 3
 
 
-class Tracker(NamedTuple):
-    """Shapes are those of one world; a batch has one more axis in front."""
-
-    model: Record  # () MODEL: what the posterior is told
-    posterior: Array  # (vector,) float64
-    own: Array  # (robots, vector) float32: the true model on each robot's own evidence
-    unheard: Array  # (robots, vector) the step of the latest lost evidence against each value
-    plans: Array  # (robots,) PLAN, by the robot that carries it out
-    audits: Array  # (robots,) AUDIT
-    endings: Array  # ENDING; the first totals.endings are this step's
-    scores: Array  # (robots, kinds) SCORE
-    best: Record  # () SCORE of the posterior, for stock
-    spells: Array  # (robots, items) SPELL
-    totals: Record  # () TOTALS
-    rounded: Array  # (vector,) the posterior as float32
-    scratch: Array  # (SCRATCH_ROWS, facts) float32
-    claims: Array  # (robots,) CLAIM
-    papers: Array  # (robots,) PAPER
-    losses: Array  # (robots, losses) of the plan that each is declaring
+class Tracker(Bundle):
+    model: Annotated[Record, MODEL]  # what the posterior is told
+    posterior: Annotated[Array, "f8", "vector"]
+    own: Annotated[Array, "f4", "robots, vector"]  # the true model on each robot's own evidence
+    # The step of the latest lost evidence against each value. Empty if the radio loses nothing.
+    unheard: Annotated[Array, "i4", "robots, lossy"]
+    plans: Annotated[Array, PLAN, "robots"]  # by the robot that carries it out
+    audits: Annotated[Array, AUDIT, "robots"]
+    endings: Annotated[Array, ENDING, "endings"]  # the first totals.endings are this step's
+    scores: Annotated[Array, SCORE, "robots, kinds"]
+    best: Annotated[Record, SCORE]  # of the posterior, for stock
+    spells: Annotated[Array, SPELL, "robots, items"]
+    totals: Annotated[Record, TOTALS]
+    rounded: Annotated[Array, "f4", "vector"]  # the posterior
+    scratch: Annotated[Array, "f4", "rows, facts"]
+    claims: Annotated[Array, CLAIM, "robots"]
+    papers: Annotated[Array, PAPER, "robots"]
+    losses: Annotated[Array, "f8", "robots, losses"]  # of the plan that each is declaring
 
 
 def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
-    facts, vector = len(site.facts), vector_size(site)
-    return Tracker(
-        model=np.full(batch, laws.model, MODEL),
-        posterior=np.zeros((batch, vector)),
-        own=np.zeros((batch, robots, vector), np.float32),
-        unheard=np.zeros((batch, robots, vector if laws.faults.radio_loss > 0 else 0), np.int32),
-        plans=np.zeros((batch, robots), PLAN),
-        audits=np.zeros((batch, robots), AUDIT),
-        endings=np.zeros((batch, 2 * robots), ENDING),
-        scores=np.zeros((batch, robots, len(Kind)), SCORE),
-        best=np.zeros(batch, SCORE),
-        spells=np.zeros((batch, robots, site.kinds[STOCK]["count"]), SPELL),
-        totals=np.zeros(batch, TOTALS),
-        rounded=np.zeros((batch, vector), np.float32),
-        scratch=np.zeros((batch, SCRATCH_ROWS, facts), np.float32),
-        claims=np.zeros((batch, robots), CLAIM),
-        papers=np.zeros((batch, robots), PAPER),
-        losses=np.zeros((batch, robots, len(Loss))),
+    lossy = vector_size(site) if laws.faults.radio_loss > 0 else 0
+    sizes = sizes_of(
+        site, robots, lossy=lossy, endings=2 * robots, rows=SCRATCH_ROWS, losses=len(Loss)
     )
-
-
-@selector
-def tracker_at(trackers: Tracker, index: int) -> Tracker:
-    return Tracker(
-        trackers.model[index],
-        trackers.posterior[index],
-        trackers.own[index],
-        trackers.unheard[index],
-        trackers.plans[index],
-        trackers.audits[index],
-        trackers.endings[index],
-        trackers.scores[index],
-        trackers.best[index],
-        trackers.spells[index],
-        trackers.totals[index],
-        trackers.rounded[index],
-        trackers.scratch[index],
-        trackers.claims[index],
-        trackers.papers[index],
-        trackers.losses[index],
-    )
+    return Tracker.zeros(batch, sizes, model=np.full(batch, laws.model, MODEL))
 
 
 @inline
@@ -225,7 +189,7 @@ def own_rows(tracker: Tracker) -> int:
     return 0 if tracker.totals.own_lost else len(tracker.own)
 
 
-@selector
+@inline
 def own_posterior(tracker: Tracker, robot: Any) -> Array:
     """What a robot's statements are held against: for a team that sees the posterior, that."""
     return tracker.rounded if tracker.totals.sight == Sight.POSTERIOR else tracker.own[robot]

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from epcaw_sim.core.arrays import NONE, Record
 from epcaw_sim.core.facts import TWIN
 from epcaw_sim.core.site import Laws, Site, twin_of
@@ -74,7 +72,7 @@ def _word_order(site: Site, laws: Laws, world: World, robot: Record) -> None:
     if robot.ambiguous:
         robot.meaning, robot.last_meaning = robot.last_meaning, robot.meaning
         draw = uniform(seed, Stream.AMBIGUITY, 1, robot.order)
-        renew(site, laws, world, int(np.int64(robot.meaning)), draw)
+        renew(site, laws, world, robot.meaning, draw)
 
 
 @inline

@@ -1,8 +1,6 @@
 """The radio: it counts bits, holds each robot to a budget, and can delay, lose and lie."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Annotated, Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import Reading
@@ -15,7 +13,8 @@ from epcaw_sim.core.messages import (
     SCORES_TOPIC,
 )
 from epcaw_sim.core.site import Laws, Site
-from epcaw_sim.jit.decorators import inner, selector
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inner
 from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform
 
 _FACT, _VALUE, _READING, _TIMES, _, _STEP = range(len(EVIDENCE_FIELDS))
@@ -31,26 +30,16 @@ TRANSMITTER = fields(
 )
 
 
-class Air(NamedTuple):
-    traffic: Record  # () TRAFFIC
-    transmitters: Array  # (robots,) TRANSMITTER
-    messages: Array  # a ring of MESSAGE, indexed by number
-    heard: Array  # (messages, robots) bool
+class Air(Bundle):
+    traffic: Annotated[Record, TRAFFIC]
+    transmitters: Annotated[Array, TRANSMITTER, "robots"]
+    messages: Annotated[Array, MESSAGE, "ring"]  # indexed by number, round and round
+    heard: Annotated[Array, "?", "ring, robots"]
 
 
 def new_air(site: Site, robots: int, batch: int) -> Air:
     ring = MAX_SENDS * robots * (site.rules.radio_delay + 2)
-    return Air(
-        traffic=np.zeros(batch, TRAFFIC),
-        transmitters=np.zeros((batch, robots), TRANSMITTER),
-        messages=np.zeros((batch, ring), MESSAGE),
-        heard=np.zeros((batch, ring, robots), np.bool_),
-    )
-
-
-@selector
-def air_at(air: Air, index: int) -> Air:
-    return Air(air.traffic[index], air.transmitters[index], air.messages[index], air.heard[index])
+    return Air.zeros(batch, {"robots": robots, "ring": ring})
 
 
 @inner
@@ -68,7 +57,7 @@ def clear_air(site: Site, laws: Laws, air: Air, seed: Any) -> None:
 def size_of(site: Site, message: Record) -> int:
     bits = site.rules.header_bits
     for field in range(MAX_FIELDS):
-        bits += int(np.int64(message.bits[field]))
+        bits += message.bits[field]
     return bits
 
 

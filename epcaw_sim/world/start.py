@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from epcaw_sim.core.arrays import NONE, Record
 from epcaw_sim.core.facts import MEANING, Reading
 from epcaw_sim.core.site import Laws, Site
@@ -47,7 +45,7 @@ def _draw_facts(site: Site, laws: Laws, world: World) -> None:
         kind = site.kinds[index]
         error = laws.model.record_error[index]
         if fact < len(laws.records):
-            record.value, then = laws.records[fact].value, -int(np.int64(laws.records[fact].age))
+            record.value, then = laws.records[fact].value, -laws.records[fact].age
             draw = uniform(seed, Stream.FRESH, then, fact)
             value = _when_counted(kind, record.value, error, draw)
         else:
@@ -76,7 +74,7 @@ def _when_counted(kind: Record, written: Any, error: float, draw: float) -> int:
         draw -= right if value == written else wrong * kind.prior[value]
         if draw < 0:
             return value
-    return int(np.int64(written))
+    return written
 
 
 @inner

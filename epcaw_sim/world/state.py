@@ -1,14 +1,13 @@
-"""The state of a batch of worlds. Every rule works on one of them, which `world_at` picks out."""
+"""The state of a world."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Annotated, Any
 
 from epcaw_sim.core.arrays import Array, Record, fields
 from epcaw_sim.core.facts import EVIDENCE, GATE, RECORD, STOCK, Reading
 from epcaw_sim.core.robots import ACTIONS, ROBOT
-from epcaw_sim.core.site import Site
-from epcaw_sim.jit.decorators import inline, selector
+from epcaw_sim.core.site import Site, sizes_of
+from epcaw_sim.jit.bundles import Bundle
+from epcaw_sim.jit.decorators import inline
 
 CLOCK = fields(
     seed="u8",
@@ -30,56 +29,25 @@ SCAN = fields(robot="i4", zone="i4", recall="f8")
 CELL_STATE = fields(occupant="i2", claimant="i2")
 
 
-class World(NamedTuple):
-    """Shapes are those of one world; a batch has one more axis in front."""
-
-    clock: Record  # () CLOCK
-    robots: Array  # (robots,) ROBOT
-    truth: Array  # (facts,) the value; NONE for the facts of an item that is carried or shipped
-    ledger: Array  # (facts,) RECORD
-    restock_at: Array  # (items,) the step at which a shipped item returns
-    floor: Array  # (cells,) CELL_STATE
-    masks: Array  # (robots, actions)
-    evidence: Array  # EVIDENCE; the first clock.evidence are this step's
-    scans: Array  # SCAN; the first clock.scans are this step's
-    targets: Array  # (robots,) scratch: the cell that each is about to enter
-    scanners: Array  # (robots,) the share of its recall that each has
+class World(Bundle):
+    clock: Annotated[Record, CLOCK]
+    robots: Annotated[Array, ROBOT, "robots"]
+    truth: Annotated[Array, "i2", "facts"]  # NONE for the facts of an item carried or shipped
+    ledger: Annotated[Array, RECORD, "facts"]
+    restock_at: Annotated[Array, "i4", "items"]  # the step at which a shipped item returns
+    floor: Annotated[Array, CELL_STATE, "cells"]
+    masks: Annotated[Array, "i1", "robots, actions"]
+    evidence: Annotated[Array, EVIDENCE, "pieces"]  # the first clock.evidence are this step's
+    scans: Annotated[Array, SCAN, "scans"]  # the first clock.scans are this step's
+    targets: Annotated[Array, "i4", "robots"]  # scratch: the cell that each is about to enter
+    scanners: Annotated[Array, "f8", "robots"]  # the share of its recall that each has
 
 
 def new_worlds(site: Site, robots: int, batch: int) -> World:
     items, facts = site.kinds[STOCK]["count"], len(site.facts)
     scans = max(robots, site.rules.zones)
-    most_evidence = (scans + robots) * items + robots * (site.kinds[GATE]["count"] + 8) + 4 * facts
-    return World(
-        clock=np.zeros(batch, CLOCK),
-        robots=np.zeros((batch, robots), ROBOT),
-        truth=np.zeros((batch, facts), np.int16),
-        ledger=np.zeros((batch, facts), RECORD),
-        restock_at=np.zeros((batch, items), np.int32),
-        floor=np.zeros((batch, len(site.cells)), CELL_STATE),
-        masks=np.zeros((batch, robots, ACTIONS), np.int8),
-        evidence=np.zeros((batch, most_evidence), EVIDENCE),
-        scans=np.zeros((batch, scans), SCAN),
-        targets=np.zeros((batch, robots), np.int32),
-        scanners=np.ones((batch, robots)),
-    )
-
-
-@selector
-def world_at(worlds: World, index: int) -> World:
-    return World(
-        worlds.clock[index],
-        worlds.robots[index],
-        worlds.truth[index],
-        worlds.ledger[index],
-        worlds.restock_at[index],
-        worlds.floor[index],
-        worlds.masks[index],
-        worlds.evidence[index],
-        worlds.scans[index],
-        worlds.targets[index],
-        worlds.scanners[index],
-    )
+    pieces = (scans + robots) * items + robots * (site.kinds[GATE]["count"] + 8) + 4 * facts
+    return World.zeros(batch, sizes_of(site, robots, actions=ACTIONS, pieces=pieces, scans=scans))
 
 
 @inline

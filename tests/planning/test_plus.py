@@ -71,7 +71,7 @@ def test_a_robot_reports_a_find_once_however_often_it_sees_the_same():
     assert (
         about_red(messages(simulation, team_with("report"), 60)).count((0, WEST, Reading.IS)) == 1
     )
-    assert simulation.state.minds.memory.sightings[0, 0, 0]["step"] > 40
+    assert simulation.state.minds.sightings[0, 0, 0]["step"] > 40
     assert simulation.beliefs("stock")[1, 0, WEST] > 0.9
 
 
@@ -86,7 +86,7 @@ def test_a_report_that_the_budget_cannot_afford_waits_its_turn():
     messages(simulation, team_with("report"), 190)
     in_west = np.flatnonzero(simulation.truth("stock") == WEST)
     assert len(in_west) > 1
-    assert (simulation.state.minds.memory.sightings[0, 1, in_west]["value"] == WEST).all()
+    assert (simulation.state.minds.sightings[0, 1, in_west]["value"] == WEST).all()
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_however_large_the_team_seven_robots_answer_at_most():
 def test_an_idle_robot_goes_and_finds_an_item_that_is_not_where_the_ledger_says(part, found):
     simulation = staged([[1, 1]], no_order(place="East"))
     messages(simulation, team_with(part), 30)
-    assert (simulation.state.minds.memory.sightings[0, 0, 0]["value"] == EAST) == found
+    assert (simulation.state.minds.sightings[0, 0, 0]["value"] == EAST) == found
 
 
 def test_scouts_keep_charge_for_their_orders():

@@ -1,5 +1,6 @@
 """A sitting held as a network: opinions pass from seat to seat, and the chair alone plans."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ class _NetworkSitting(RadioSitting):
             block(self._context.site, beliefs, STOCK)[channel.chair, finding.items] = (
                 finding.beliefs
             )
-            self._believed = self._context.known._replace(beliefs=read_only(beliefs))
+            self._believed = replace(self._context.known, beliefs=read_only(beliefs))
         channel.members = channel.members[:1]
         return (yield from super().generate())
 

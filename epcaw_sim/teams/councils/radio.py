@@ -13,8 +13,8 @@ from epcaw_sim.core.decision import Decision, Vote
 from epcaw_sim.core.facts import CHARGER, GATE
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import bits_for
+from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.plans import Plan, read_plan
-from epcaw_sim.planning.candidates import CANDIDATE
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.councils.channel import Channel, nearest_members

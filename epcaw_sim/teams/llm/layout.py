@@ -31,7 +31,7 @@ def lay_out(
     for fact, value in ((item, zone), (robots[planner].meaning, AS_WRITTEN), *needs):
         if fact != NONE:
             distribution(beliefs[planner], site.facts[fact])[value] = 1
-    supposed = known._replace(robots=read_only(robots), beliefs=read_only(beliefs))
+    supposed = replace(known, robots=read_only(robots), beliefs=read_only(beliefs))
     for extra in (0, _NO_HURRY):
         robots["deadline"][robot] += extra
         best = context.candidates(robot, False, np.array([planner]), 1, supposed)[0, 0]

@@ -6,16 +6,17 @@ strength from one another: their rates are taken to scatter round one that they 
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.facts import Reading
+from epcaw_sim.core.facts import EVIDENCE, Reading
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.site import Site
+from epcaw_sim.core.site import Site, sizes_of
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import kernel
-from epcaw_sim.planning.scoring import COMPILING, record_holds
+from epcaw_sim.planning.scoring import PLANNER, record_holds
 
 _STAYS = np.geomspace(400, 0.4, 19)  # trips
 ERRORS = np.array([0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8])
@@ -28,14 +29,14 @@ _TOO_SOON = 5  # steps: a record that was just confirmed is not worth testing ag
 TEST = fields(counted="i4", confirmed="i4", closed="?")
 
 
-class RecordTests(NamedTuple):
-    log_likelihood: Array  # (robots, kinds, values, rates, errors)
-    discrepancies: Array  # (robots, kinds, values) tests that the record failed
+class RecordTests(Bundle):
+    log_likelihood: Annotated[Array, "f8", "robots, kinds, values, rates, errors"]
+    discrepancies: Annotated[Array, "i8", "robots, kinds, values"]  # tests that the record failed
 
 
 def new_history(site: Site, robots: int) -> RecordTests:
-    shape = (robots, len(site.kinds), site.kinds["values"].max())
-    return RecordTests(np.zeros((*shape, len(_STAYS), len(ERRORS))), np.zeros(shape, np.int64))
+    grid = {"values": site.kinds["values"].max(), "rates": len(_STAYS), "errors": len(ERRORS)}
+    return RecordTests.zeros(None, sizes_of(site, robots, **grid))
 
 
 def new_tests(site: Site, robots: int) -> Array:
@@ -48,9 +49,14 @@ def rate_grid(site: Site) -> Array:
     return np.minimum(1.0, 1 / (_STAYS * site.rules.trip))
 
 
-@kernel(COMPILING)
+@kernel(PLANNER)
 def test_records(
-    site: Site, known: Knowledge, evidence: Array, rates: Array, tests: Array, history: RecordTests
+    site: Site,
+    known: Knowledge,
+    evidence: Annotated[Array, EVIDENCE, "pieces"],
+    rates: Annotated[Array, "f8", "rates"],
+    tests: Annotated[Array, TEST, "robots, facts"],
+    history: RecordTests,
 ) -> None:
     """Add the tests in this step's evidence to the history of the robots that made them."""
     for index in range(len(evidence)):

@@ -1,6 +1,7 @@
 """Broadcasting evidence, most surprising first, as far as the budget goes."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from epcaw_sim.core.messages import MAX_SENDS
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.decorators import kernel
 from epcaw_sim.planning.context import PlanningContext
-from epcaw_sim.planning.scoring import COMPILING
+from epcaw_sim.planning.scoring import PLANNER
 from epcaw_sim.planning.testimony import testify
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
@@ -37,15 +38,15 @@ class Gossip(Part):
         self._before[:] = known.beliefs
 
 
-@kernel(COMPILING)
+@kernel(PLANNER)
 def _choose(
     site: Site,
     known: Knowledge,
-    evidence: Array,
-    before: Array,
-    unsent: Array,
-    room: Array,
-    chosen: Array,
+    evidence: Annotated[Array, EVIDENCE, "pieces"],
+    before: Annotated[Array, "f4", "robots, vector"],
+    unsent: Annotated[Array, "f4", "robots, vector"],
+    room: Annotated[Array, "i8", "robots"],
+    chosen: Annotated[Array, EVIDENCE, "robots, pieces"],
 ) -> None:
     for index in range(len(evidence)):
         piece = evidence[index]

@@ -3,18 +3,19 @@
 A weight, above all, can be checked only by a pick. A strong robot's plan does without it.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.decorators import inner, kernel
-from epcaw_sim.planning.candidates import CANDIDATE, Commitments, generate, nearest_free, try_routes
+from epcaw_sim.planning.candidates import Commitments, Proposals, generate, nearest_free, try_routes
 from epcaw_sim.planning.routes import Routes
-from epcaw_sim.planning.scoring import thrift
-from epcaw_sim.teams.parts.plus.sightings import COMPILING
+from epcaw_sim.planning.scoring import Members, thrift
+from epcaw_sim.teams.parts.plus.sightings import PLUS
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner, context_of
 
@@ -47,18 +48,18 @@ def _generate(
         _reassign(*state, delegates, members, found, np.zeros(1, CANDIDATE))
 
 
-@kernel(COMPILING)
+@kernel(PLUS)
 def _reassign(
     site: Site,
     known: Knowledge,
     routes: Routes,
     commitments: Commitments,
     delegates: bool,
-    members: Array,
-    proposals: Array,
-    trial: Array,
+    members: Members,
+    proposals: Proposals,
+    trial: Annotated[Array, CANDIDATE, "1"],
 ) -> None:
-    draft = commitments.draft[0]  # still holds the order
+    draft = commitments.draft  # still holds the order
     for row in range(len(members)):
         thinker, plans = members[row], proposals[row]
         for rank in range(len(plans)):

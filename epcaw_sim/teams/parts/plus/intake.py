@@ -1,16 +1,17 @@
 """Hands each piece of evidence that a robot has sensed or heard to the parts that learn from it."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.facts import EVIDENCE, STOCK, WEIGHT, Reading
+from epcaw_sim.core.facts import EVIDENCE, RECORD, STOCK, WEIGHT, Reading
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
+from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC, MESSAGE
 from epcaw_sim.core.radio import arrivals
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.parts.discrepancies import RecordTests
@@ -24,7 +25,7 @@ from epcaw_sim.teams.parts.plus.reports import (
     report_miss,
 )
 from epcaw_sim.teams.parts.plus.settings import PlusSettings
-from epcaw_sim.teams.parts.plus.sightings import COMPILING, new_notes, stands, still_holds
+from epcaw_sim.teams.parts.plus.sightings import NOTED, PLUS, new_notes, stands, still_holds
 from epcaw_sim.teams.parts.plus.trust import BELIEVED, RELIABLE, compare
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
@@ -35,17 +36,17 @@ _LONG_AGO = -(2**30)
 _KEYS = fields(report="?", surprise="f8", once="?", audit="?", trust="?")
 
 
-class Notebooks(NamedTuple):
-    """The first axis of every array is the robot, which reads and writes no other's row."""
+class Notebooks(Bundle):
+    """A robot reads and writes no other's row."""
 
-    last: Array  # (robots, facts) NOTED: the latest sighting that it believed
-    expected: Array  # (robots, vector): its belief before this step's evidence
-    trust: Array
-    findings: Array
+    last: Annotated[Array, NOTED, "robots, facts"]  # the latest sighting that it believed
+    expected: Annotated[Array, "f4", "robots, vector"]  # its belief before this step's evidence
+    trust: Annotated[Array, "f8", "robots, robots"]
+    findings: Annotated[Array, "f8", "robots, zones, recalls"]
     lessons: Lessons
     reports: Reports
-    scanned: Array  # the navigator's
-    records: Array  # the exception: the public ledger as it was a step ago, (facts,) RECORD
+    scanned: Annotated[Array, "i8", "robots, zones"]  # the navigator's
+    records: Annotated[Array, RECORD, "facts"]  # the public ledger as it was a step ago
 
 
 class Intake(Part):
@@ -75,18 +76,18 @@ class Intake(Part):
         self.books.expected[:] = known.beliefs
 
 
-@kernel(COMPILING)
+@kernel(PLUS)
 def _take_in(
     site: Site,
     known: Knowledge,
     books: Notebooks,
-    keys: Record,
-    messages: Array,
-    heard: Array,
-    evidence: Array,
-    scratch: Record,
+    keys: Annotated[Record, _KEYS],
+    messages: Annotated[Array, MESSAGE, "messages"],
+    heard: Annotated[Array, "?", "messages, robots"],
+    evidence: Annotated[Array, EVIDENCE, "pieces"],
+    scratch: Annotated[Record, EVIDENCE],
 ) -> None:
-    """`keys` holds the team's PlusSettings, and `scratch` is one piece of EVIDENCE."""
+    """`keys` holds the team's PlusSettings."""
     for index in range(len(messages)):
         message, piece = messages[index], scratch
         if message.topic != EVIDENCE_TOPIC or message.to != EVERYONE:

@@ -5,7 +5,7 @@ nothing, so a blind scanner does not pass for drift. A running test notices when
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from epcaw_sim.core.arrays import Array, Record
 from epcaw_sim.core.facts import CHARGER, GATE, MODEL, STOCK, WEIGHT
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.planning.scoring import record_holds
 from epcaw_sim.teams.parts.discrepancies import ERRORS, RecordTests, estimate, rate_grid
@@ -25,11 +26,11 @@ _KEPT = 0.15  # the weight left to all that was learned before a change
 _LEAST = 1e-6
 
 
-class Lessons(NamedTuple):
-    log_likelihood: Array  # of a RecordTests
-    rates: Array  # the drift rates of its grid
-    tested: Array  # (robots, facts) the step of the count that each robot last tested
-    suspicion: Array  # (robots, changes) Page's cumulative sum
+class Lessons(Bundle):
+    log_likelihood: Annotated[Array, "f8", "robots, kinds, values, rates, errors"]  # of RecordTests
+    rates: Annotated[Array, "f8", "rates"]  # of drift, on that grid
+    tested: Annotated[Array, "i8", "robots, facts"]  # the step of the count that each last tested
+    suspicion: Annotated[Array, "f8", "robots, changes"]  # Page's cumulative sum
 
 
 def new_lessons(site: Site, history: RecordTests) -> Lessons:

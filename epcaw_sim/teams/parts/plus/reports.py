@@ -1,6 +1,6 @@
 """A robot broadcasts only the evidence that would surprise a peer who knows what has been said."""
 
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
@@ -9,8 +9,9 @@ from epcaw_sim.core.facts import EVIDENCE, STOCK, Reading
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import MAX_SENDS
 from epcaw_sim.core.site import Site, slot
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner
-from epcaw_sim.teams.parts.plus.sightings import new_notes, stands, still_holds
+from epcaw_sim.teams.parts.plus.sightings import NOTED, new_notes, stands, still_holds
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
 
@@ -21,12 +22,12 @@ _SECONDING = 0.5  # how a second witness ranks, where 1 is a plain contradiction
 _AT_ONCE = MAX_SENDS // 2  # leaves room for questions and answers
 
 
-class Reports(NamedTuple):
-    # (robots, facts) NOTED: the last sighting on the air, as far as each robot knows. A miss there
-    # takes its value away, and a second witness its source.
-    aired: Array
-    drafts: Array  # (robots, facts) EVIDENCE
-    surprise: Array  # (robots, facts) of each draft that is still to be sent; 0 for none
+class Reports(Bundle):
+    # The last sighting on the air, as far as each robot knows. A miss there takes its value away,
+    # and a second witness its source.
+    aired: Annotated[Array, NOTED, "robots, facts"]
+    drafts: Annotated[Array, EVIDENCE, "robots, facts"]
+    surprise: Annotated[Array, "f8", "robots, facts"]  # of each draft still to be sent; 0 for none
 
 
 def new_reports(site: Site, robots: int) -> Reports:
@@ -93,7 +94,7 @@ class Reporting(Part):
         self._reports = reports
 
     def observe(self, planner: Planner) -> None:
-        (_, drafts, surprise), radio = self._reports, planner.views.radio
+        drafts, surprise, radio = self._reports.drafts, self._reports.surprise, planner.views.radio
         for robot in planner.briefing.outsiders:
             surprise[robot] = 0
         senders, facts = np.nonzero(surprise)

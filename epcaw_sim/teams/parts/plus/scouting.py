@@ -4,7 +4,7 @@ Where robots are and which of them has just scanned are public, so scouts spread
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, apart
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.context import PlanningContext
-from epcaw_sim.planning.navigator import idle_charger
+from epcaw_sim.planning.navigator import DRIVER, idle_charger
 from epcaw_sim.planning.routes import UNREACHABLE, Routes, believed_shut, field
 from epcaw_sim.planning.zones import zone_centres
-from epcaw_sim.teams.parts.plus.sightings import COMPILING
+from epcaw_sim.teams.parts.plus.sightings import PLUS
 from epcaw_sim.teams.parts.plus.trust import Trust
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
@@ -30,9 +31,10 @@ _PEERS_ZONE = 0.3  # what is left of a zone's worth if another idle robot is nea
 _TOO_SOON = 0.25  # trips between two visits to a zone
 
 
-class Rounds(NamedTuple):
-    centres: Array  # (zones,) a cell in the middle of each; NONE if it can't be scanned
-    covered: Array  # (robots, zones) when each was last scanned by the robot or a peer it believes
+class Rounds(Bundle):
+    centres: Annotated[Array, "i8", "zones"]  # a cell in the middle; NONE if it can't be scanned
+    # When each was last scanned by the robot, or by a peer that it believes.
+    covered: Annotated[Array, "i8", "robots, zones"]
 
 
 class Scouting(Part):
@@ -50,15 +52,15 @@ class Scouting(Part):
         )
 
 
-@kernel(COMPILING)
+@kernel(PLUS)
 def _send_scouts(
     site: Site,
     known: Knowledge,
     routes: Routes,
     rounds: Rounds,
-    believed: Array,
-    free: Array,
-    drivers: Array,
+    believed: Annotated[Array, "?", "robots, robots"],
+    free: Annotated[Array, "?", "robots"],
+    drivers: Annotated[Array, DRIVER, "robots"],
     step: int,
 ) -> None:
     for peer in range(len(drivers)):
@@ -92,7 +94,7 @@ def _best_zone(
     """The centre of the zone with the most news for each step that it takes; NONE if none has."""
     model, here, zones = known.models[robot], known.robots[robot].cell, site.rules.zones
     shut = believed_shut(site, known.beliefs[robot])
-    distances = routes.distances[field(site, routes, int(np.int64(here)), shut)]
+    distances = routes.distances[field(site, routes, here, shut)]
     arriving = 0.0
     for zone in range(zones):
         arriving += model.hazard[STOCK, zone] / zones

@@ -8,7 +8,7 @@ from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.site import Site
 from epcaw_sim.jit.decorators import inner
 
-COMPILING = "epcaw-plus"
+PLUS = "epcaw-plus"
 
 NOTED = fields(value="i2", source="i2", step="i4")
 

@@ -4,7 +4,7 @@ The critic runs the same filter under a model that takes nothing on trust: recor
 often wrong, a label or a tip says nothing, and a scanner may miss more than it should.
 """
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from epcaw_sim.belief.memory import Memory, rethink
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import AS_WRITTEN, LIGHT, MODEL, REAL
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS
+from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS, PLAN
 from epcaw_sim.core.site import (
     Site,
     apart,
@@ -23,11 +23,12 @@ from epcaw_sim.core.site import (
     vector_size,
     weight_fact,
 )
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.routes import UNREACHABLE, Routes, believed_shut, field, new_routes
 from epcaw_sim.planning.scoring import on_time
 
-_PURPOSE = "the critic"
+CRITIC = "the critic"
 _STAY = 12.0  # trips
 _RECORD_ERROR = 0.15
 _RECALL = 0.7
@@ -44,10 +45,10 @@ STANDING = fields(
 )
 
 
-class Critic(NamedTuple):
-    model: Record  # MODEL
-    opinions: Array  # (vector,) scratch
-    first_doubts: Array  # (robots, assumptions) of each plan, from its planner's evidence
+class Critic(Bundle):
+    model: Annotated[Record, MODEL]
+    opinions: Annotated[Array, "f4", "vector"]  # scratch
+    first_doubts: Annotated[Array, "f8", "robots, assumptions"]  # from each planner's evidence
     routes: Routes
 
 
@@ -65,21 +66,21 @@ def _opinion(
     site: Site, known: Knowledge, critic: Critic, robot: Any, fact: Any, value: Any, step: int
 ) -> float:
     """Leaves its opinion of the fact's other values in critic.opinions."""
-    memory, index = Memory(known.sightings[robot], known.absences[robot]), np.int64(fact)
-    rethink(site, critic.opinions, critic.model, memory, known.ledger[index], index, step)
-    return min(1.0, critic.opinions[slot(site.facts[index], value)])
+    memory = Memory(known.sightings[robot], known.absences[robot])
+    rethink(site, critic.opinions, critic.model, memory, known.ledger[fact], fact, step)
+    return min(1.0, critic.opinions[slot(site.facts[fact], value)])
 
 
-@kernel(_PURPOSE)
+@kernel(CRITIC)
 def appraise(
     site: Site,
     known: Knowledge,
     critic: Critic,
     holder: int,
-    plan: Record,
+    plan: Annotated[Record, PLAN],
     is_new: bool,
     step: int,
-    into: Record,
+    into: Annotated[Record, STANDING],
 ) -> None:
     """Fill in a STANDING. A robot takes its planner's word until it has evidence of its own."""
     robot, into.count = known.robots[holder], 0
@@ -131,15 +132,15 @@ def _duration(site: Site, known: Knowledge, critic: Critic, holder: int, plan: R
     robot, routes = known.robots[holder], critic.routes
     via = robot.dock if robot.load != NONE else site.shelves[plan.item, plan.zone].stand
     shut = believed_shut(site, known.beliefs[holder])
-    moves = routes.distances[field(site, routes, int(np.int64(via)), shut)]
-    return int(np.int64(moves[robot.cell]) + moves[robot.dock] + 1 + (robot.load == NONE))
+    moves = routes.distances[field(site, routes, via, shut)]
+    return int(moves[robot.cell] + moves[robot.dock] + 1 + (robot.load == NONE))
 
 
-@kernel(_PURPOSE)
+@kernel(CRITIC)
 def chance_to_fill(site: Site, known: Knowledge, critic: Critic, holder: int, step: int) -> float:
     """That some available item lies where the holder or a free robot could bring it in time."""
     order, chance = known.robots[holder], 0.0
-    to_dock = critic.routes.distances[field(site, critic.routes, int(np.int64(order.dock)), 0)]
+    to_dock = critic.routes.distances[field(site, critic.routes, order.dock, 0)]
     for reading in range(1 + order.ambiguous):
         none = 1.0
         for item in items_of(site, twin_of(order.product) if reading else order.product):
@@ -164,7 +165,7 @@ def _chance_of_item(
         rack, onward, lifted = site.cells[site.shelves[item, zone].rack], UNREACHABLE, 0.0
         for side in range(4):
             if rack.next[side] != NONE:
-                onward = min(onward, int(np.int64(to_dock[rack.next[side]])) + 1)
+                onward = min(onward, to_dock[rack.next[side]] + 1)
         for index in range(len(known.robots)):
             robot = known.robots[index]
             steps = apart(site.cells[robot.cell], rack) + onward  # the move onto a rack is the pick

@@ -18,7 +18,7 @@ from epcaw_sim.teams.description import Description
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.parts.remedies import gate
 from epcaw_sim.teams.parts.remedies.calibrator import load_calibrator
-from epcaw_sim.teams.parts.remedies.critic import chance_to_fill, new_critic
+from epcaw_sim.teams.parts.remedies.critic import CRITIC, chance_to_fill, new_critic
 from epcaw_sim.teams.parts.remedies.review import Head, Review, review
 from epcaw_sim.teams.parts.remedies.settings import RemedySettings
 from epcaw_sim.teams.parts.remedies.trajectory import Trajectories
@@ -37,7 +37,7 @@ class Remedies(Part):
         """A calibrator is known by its content, and not by where it lies."""
         keys = self.remedies.model_dump(mode="json", exclude={"calibrator"})
         settings = (*team.settings, keys, self.calibrator and self.calibrator.model_dump())
-        return replace(team, settings=settings, compiles_like=(*team.compiles_like, "careful"))
+        return replace(team, settings=settings, compiles=(*team.compiles, CRITIC))
 
     def reset(self, planner: Planner, seed: int) -> None:
         briefing = planner.briefing
