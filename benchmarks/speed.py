@@ -1,71 +1,21 @@
-"""Speed beside rware, pogema and Jumanji, and how our cost grows. Prints Markdown tables.
+"""Speed beside rware, pogema, Jumanji and our first release, and how our cost grows.
 
-The subjects of a table take turns, round after round, so that whatever else the machine does falls
-on all alike. A time is the median over rounds, and a ratio the median of each round's ratio.
+Prints Markdown tables. A time is the mean over all rounds, and a ratio is that of two such times.
+In brackets is the range of the middle 80% of the rounds' own ratios.
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
-import venv
-from contextlib import ExitStack
+import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rounds import HERE, PEERS, Subject, Timing, figure, measure, variables
 
-HERE = Path(__file__).resolve().parent
-
-# pogema pins old releases of numpy and gymnasium, so each peer gets an environment of its own.
-PEERS = {
-    "rware": ["rware==2.0.0"],
-    "pogema": ["pogema==1.4.0", "pettingzoo"],
-    "jumanji": ["jumanji==1.1.2", "dm-tree"],
-}
-
-Subject = tuple[str, dict[str, Any]]  # a function of subjects.py, and its arguments
-
-
-def python_for(name: str, folder: Path) -> str:
-    if name not in PEERS:
-        return sys.executable
-    home = folder / name
-    python, done = (
-        home / ("Scripts" if sys.platform == "win32" else "bin") / "python",
-        home / "done",
-    )
-    if not done.exists():
-        print(f"Installing {name} in {home}...", file=sys.stderr)
-        venv.create(home, with_pip=True, clear=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS[name]], check=True)
-        done.touch()
-    return str(python)
-
-
-def measure(subjects: dict[str, Subject], options: argparse.Namespace) -> dict[str, np.ndarray]:
-    """Each subject's microseconds a step, in each round."""
-    with ExitStack() as stack:
-        running = {}
-        for label, (name, arguments) in subjects.items():
-            command = [python_for(name, options.peers), HERE / "subjects.py", name]
-            process = subprocess.Popen(
-                [*command, json.dumps(arguments)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-                bufsize=1,
-            )
-            running[label] = stack.enter_context(process)
-            if not any(line == "ready\n" for line in process.stdout):
-                sys.exit(f"{label} did not start.")
-        times: dict[str, list[float]] = {label: [] for label in subjects}
-        for _ in range(options.rounds):
-            for label, process in running.items():
-                print(options.seconds, file=process.stdin)
-                times[label].append(float(process.stdout.readline()))
-    return {label: np.array(each) for label, each in times.items()}
+_EPISODE = 1000  # steps
 
 
 def table(*rows: list[Any]) -> None:
@@ -75,85 +25,109 @@ def table(*rows: list[Any]) -> None:
     print(flush=True)
 
 
-def micros(times: np.ndarray) -> str:
-    return f"{np.median(times):,.1f}" if np.median(times) < 100 else f"{np.median(times):,.0f}"
+def micros(timing: Timing) -> str:
+    return figure(timing.mean * 1e6)
 
 
-def ratio(slower: np.ndarray, faster: np.ndarray) -> str:
-    return f"{np.median(slower / faster):.1f}×"
+def _timed(subjects: dict[str, Subject], options: argparse.Namespace) -> dict[str, Timing]:
+    return measure(subjects, options.rounds, options.seconds, options.peers)
 
 
 def peers(options: argparse.Namespace) -> None:
     for robots in options.robots:
-        given = {"robots": robots}
+        given = {"robots": robots, "items": 56}
         ours = {
-            "PettingZoo": ("epcaw_parallel", given),
-            "vector, all cores": ("epcaw_vector", given),
-            "vector, one thread": ("epcaw_vector", {**given, "threads": 1}),
+            "PettingZoo": Subject("epcaw_parallel", given),
+            "`vector_env`": Subject("epcaw_vector", given),
+            "`vector_env`, one thread": Subject("epcaw_vector", {**given, "threads": 1}),
+            "0.1.0, PettingZoo": Subject("epcaw_parallel", given, released=True),
+            "0.1.0, `vector_env`": Subject("epcaw_vector", given, released=True),
         }
-        times = measure({name: (name, given) for name in PEERS} | ours, options)
+        times = _timed({name: Subject(name, {"robots": robots}) for name in PEERS} | ours, options)
         table(
-            [f"{robots} robots", "µs a step", *(f"against {name}" for name in PEERS)],
+            [f"{robots} robots", "µs a step", *(f"As fast as {name}" for name in PEERS)],
             *([name, micros(times[name]), *[""] * len(PEERS)] for name in PEERS),
             *(
-                [
-                    f"epcaw-sim, {label}",
-                    micros(times[label]),
-                    *(ratio(times[name], times[label]) for name in PEERS),
-                ]
+                [label, micros(times[label]), *(times[name].over(times[label]) for name in PEERS)]
                 for label in ours
             ),
         )
 
 
-def episode(options: argparse.Namespace) -> None:
-    times = measure({"rware": ("rware", {"robots": 8}), "epcaw": ("epcaw_episode", {})}, options)
-    table(
-        ["8 robots, 1,000 steps", "ms", "against rware"],
-        ["rware, at random", micros(times["rware"]), ""],
-        ["`epcaw` on `logistics`", micros(times["epcaw"]), ratio(times["rware"], times["epcaw"])],
-    )
+def teams(options: argparse.Namespace) -> None:
+    """Both versions take the same steps of the same episodes in each round."""
+    cases = {  # each with its steps in a round, and its episodes
+        "`epcaw`, 16 robots": ("epcaw_episodes", 16, 100, 5),
+        "`epcaw`, 80 robots": ("epcaw_episodes", 80, 25, 1),
+        "`plans` control in `vector_env`, 16 robots": ("epcaw_plans", 16, 10, 1),
+    }
+    rows = []
+    for label, (name, robots, steps, episodes) in cases.items():
+        given = {"robots": robots, "steps": steps}
+        pair = {"now": Subject(name, given), "then": Subject(name, given, released=True)}
+        now, then = measure(pair, episodes * _EPISODE // steps, 0, options.peers).values()
+        rows.append([label, micros(now), micros(then), now.over(then)])
+    table(["Over whole episodes", "µs a step", "In 0.1.0", "Of its time"], *rows)
 
 
 def growth(options: argparse.Namespace) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-
-        def case(robots: int, items: int, blocks: int) -> Subject:
-            """A square floor of so many blocks of racks a side, in 24 or 25 zones."""
-            path = Path(folder, f"{blocks}.map")
-            aisle, racks = "." * (3 * blocks + 1), ".xx" * blocks + "."
-            path.write_text(
-                "\n".join([aisle, racks, racks] * blocks + [aisle, "g" + aisle[2:] + "g"])
-            )
-            keys = {"stock.products": items // 2, "map.zones": 24, "map.trip": 54, "steps": 1000}
-            return "epcaw_parallel", {"robots": robots, "scenario": str(path), **keys}
-
-        sizes = [(25, 200, 20), (250, 200, 20), (25, 2000, 20), (250, 2000, 20), (25, 200, 64)]
-        times = measure({str(size): case(*size) for size in sizes}, options)
+    sizes = [(16, 56), (160, 56), (16, 560), (160, 560)]
+    subjects = {
+        f"A step with {robots} robots and {items} items": Subject(
+            "epcaw_parallel", {"robots": robots, "items": items}
+        )
+        for robots, items in sizes
+    }
+    subjects["A reset with 16 robots and 56 items"] = Subject("epcaw_reset", {"robots": 16})
+    times = _timed(subjects, options)
+    first = next(iter(times.values()))
     table(
-        ["Robots", "Items", "Cells", "µs a step", "against the first"],
+        ["Through PettingZoo", "µs", "Of the first"],
         *(
-            [
-                robots,
-                items,
-                f"{(3 * blocks + 1) * (3 * blocks + 2):,}",
-                micros(each),
-                ratio(each, times[str(sizes[0])]),
-            ]
-            for (robots, items, blocks), each in zip(sizes, times.values(), strict=True)
+            [label, micros(each), each.over(first) if each is not first else ""]
+            for label, each in times.items()
         ),
+    )
+    subject = Subject("epcaw_episodes", {"robots": 16, "items": 8000, "steps": 1})
+    seconds = measure({"": subject}, _EPISODE - 1, 0, options.peers)[""].seconds
+    median, longest = np.median(seconds), seconds.max()
+    table(
+        ["`epcaw` with 16 robots and 8,000 items", "ms", "Of the median"],
+        ["The median step", figure(median * 1e3), ""],
+        ["The longest step", figure(longest * 1e3), f"{figure(longest / median)}×"],
     )
 
 
+def compiling(options: argparse.Namespace) -> None:
+    def cold(words: list[str], released: bool) -> float:
+        with tempfile.TemporaryDirectory() as empty:
+            given = variables(released, options.peers) | {"EPCAW_CACHE": empty}
+            command, began = [sys.executable, "-m", "epcaw_sim", *words], time.perf_counter()
+            subprocess.run(command, cwd=empty, env=given, check=True, capture_output=True)
+            return time.perf_counter() - began
+
+    rows = []
+    for words in (["run"], ["run", "--team", "ppo"]):
+        rounds = [
+            [cold(words, released) for released in (False, True)] for _ in range(options.compiles)
+        ]
+        now, then = (Timing(each, np.ones(len(each))) for each in np.transpose(rounds))
+        rows.append(
+            [f"`epcaw {' '.join(words)}`", figure(now.mean), figure(then.mean), now.over(then)]
+        )
+    table(["From an empty cache", "Seconds", "In 0.1.0", "Of its time"], *rows)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, episode, growth)}
+    parts = {part.__name__: part for part in (peers, teams, growth, compiling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="just these tables")
-    parser.add_argument("--robots", type=int, nargs="+", default=[4, 16, 64])
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=1.5, help="for each subject in a round")
+    parser.add_argument("--robots", type=int, nargs="+", default=[16, 64], help="beside the peers")
+    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--seconds", type=float, default=0.15, help="for each subject in a round")
+    parser.add_argument("--compiles", type=int, default=2, help="rounds of the cold compile")
     parser.add_argument(
-        "--peers", type=Path, default=HERE / ".peers", help="where they are installed"
+        "--peers", type=Path, default=HERE / ".peers", help="where they and the release are kept"
     )
     options = parser.parse_args()
     for name in options.only or parts:

@@ -1,24 +1,23 @@
 """What the speed benchmark times. Each subject runs in a process of its own, in its own Python.
 
-`python subjects.py NAME ARGUMENTS_AS_JSON` sets one up, and then, for each number of seconds that
-it reads, steps for about that long and prints the wall-clock microseconds of one world's step.
-Actions are drawn beforehand, and a reset that falls due is timed with the steps.
+`python subjects.py NAME ARGUMENTS_AS_JSON` sets one up. Then, for each number of seconds that it
+reads, it works for at least that long, and prints the seconds that passed and the steps taken.
+Actions are drawn beforehand, and a reset that falls due is timed with the steps. Our subjects use
+only names that the first release has too.
 """
 
 import itertools
 import json
 import sys
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 Stepper = Callable[[], int]  # takes some steps, and returns how many steps of one world that was
 BATCH = 256
+_FIRST_OFFER = 5
 
 
 def _actions(choices: int, *shape: int) -> np.ndarray:
@@ -39,17 +38,34 @@ def _pettingzoo(env: Any, choices: int) -> Stepper:
     return step
 
 
-def epcaw_parallel(robots: int, scenario: str = "logistics", **keys: Any) -> Stepper:
+def _keys(robots: int, items: int | None) -> dict[str, int]:
+    return {"robots.count": robots} | ({"stock.products": items // 2} if items else {})
+
+
+def epcaw_parallel(robots: int, items: int | None = None) -> Stepper:
     import epcaw_sim
 
-    overrides = {"robots.count": robots, **keys}
-    return _pettingzoo(epcaw_sim.parallel_env(scenario, overrides=overrides), 7)
+    return _pettingzoo(epcaw_sim.parallel_env(overrides=_keys(robots, items)), 7)
 
 
-def epcaw_vector(robots: int, threads: int | None = None, worlds: int = BATCH) -> Stepper:
+def epcaw_reset(robots: int) -> Stepper:
     import epcaw_sim
 
-    env = epcaw_sim.vector_env("logistics", worlds, {"robots.count": robots}, threads)
+    env, seeds = epcaw_sim.parallel_env(overrides=_keys(robots, None)), itertools.count(1000)
+
+    def reset() -> int:
+        env.reset(seed=next(seeds))
+        return 1
+
+    return reset
+
+
+def epcaw_vector(
+    robots: int, threads: int | None = None, worlds: int = BATCH, items: int | None = None
+) -> Stepper:
+    import epcaw_sim
+
+    env = epcaw_sim.vector_env("logistics", worlds, _keys(robots, items), threads)
     env.reset(seed=0)
     actions, kept = itertools.cycle(_actions(7, worlds, robots)), [None]
 
@@ -60,19 +76,46 @@ def epcaw_vector(robots: int, threads: int | None = None, worlds: int = BATCH) -
     return step
 
 
-def epcaw_episode() -> Stepper:
+def epcaw_plans(robots: int, steps: int, threads: int | None = None) -> Stepper:
+    """Each robot takes its first offer whenever it has one."""
+    import epcaw_sim
+
+    keys = _keys(robots, None) | {"control": "plans"}
+    env = epcaw_sim.vector_env("logistics", BATCH, keys, threads)
+    kept = [env.reset(seed=0)[0]]
+
+    def step() -> int:
+        for _ in range(steps):
+            kept[0] = env.step(kept[0]["action_mask"][..., _FIRST_OFFER] * _FIRST_OFFER)[0]
+        return steps * BATCH
+
+    return step
+
+
+def epcaw_episodes(
+    robots: int, steps: int, items: int | None = None, team: str = "epcaw"
+) -> Stepper:
+    """One episode after another, as an evaluation plays them, so many steps at a time."""
     from epcaw_sim import make_team
     from epcaw_sim.engine.simulation import Simulation
     from epcaw_sim.scenario.load import load_scenario
     from epcaw_sim.teams.episode import play
 
-    simulation, team, seeds = Simulation(load_scenario()), make_team(), itertools.count(1000)
+    simulation, playing = (
+        Simulation(load_scenario("logistics", _keys(robots, items))),
+        make_team(team),
+    )
 
-    def episode() -> int:
-        simulation.reset(next(seeds))
-        return sum(1 for _ in play(simulation, team))
+    def episodes() -> Iterator[Any]:
+        for seed in itertools.count(1000):
+            simulation.reset(seed)
+            yield from play(simulation, playing)
 
-    return episode
+    warm_up = Simulation(load_scenario("logistics", {"steps": 200}))
+    warm_up.reset(0)
+    list(play(warm_up, playing))
+    decisions = episodes()
+    return lambda: sum(1 for _ in itertools.islice(decisions, steps))
 
 
 def rware(robots: int) -> Stepper:
@@ -136,7 +179,7 @@ def serve(step: Stepper) -> None:
         began, steps = time.perf_counter(), step()
         while time.perf_counter() - began < float(line):
             steps += step()
-        print((time.perf_counter() - began) / steps * 1e6, flush=True)
+        print(time.perf_counter() - began, steps, flush=True)
 
 
 if __name__ == "__main__":

@@ -120,4 +120,4 @@ def everything(state):
     """The bytes of every array in a state."""
     if isinstance(state, np.ndarray):
         return state.tobytes()
-    return b"".join(everything(part) for part in state)
+    return b"".join(everything(part) for part in state.__getstate__().values())

@@ -4,9 +4,12 @@ from typing import Any
 
 from epcaw_sim.core.arrays import Array, Record
 from epcaw_sim.core.facts import CERTAIN, STOCK, Reading
+from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution
 from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.jit.lanes import LANES, every, if_above, load, store
+from epcaw_sim.jit.scratch import scratch_row
+from epcaw_sim.rules.ageing import age
 
 _IMPOSSIBLE = 1e-30
 
@@ -20,63 +23,55 @@ def predict(site: Site, probabilities: Array, model: Record) -> None:
             alike = True
             for value in range(kind.values):
                 alike &= hazard[value] == hazard[0]
-            whole = kind.count - kind.count % LANES
-            for first in range(0, whole, LANES):
-                _predict_lanes(probabilities, kind, hazard, alike, first, LANES)
-            if whole < kind.count:
-                _predict_lanes(probabilities, kind, hazard, alike, whole, kind.count - whole)
+            if alike:
+                _predict_alike(probabilities[kind.offset :], kind, hazard[0])
+            else:
+                for first in range(0, kind.count, LANES):
+                    _predict_lanes(
+                        probabilities[kind.offset + first :], kind, hazard, kind.count - first
+                    )
 
 
 @inline
-def _predict_lanes(
-    probabilities: Array, kind: Record, hazard: Array, alike: bool, first: int, width: int
-) -> None:
-    start, count, values = kind.offset + first, kind.count, kind.values
-    rate = moved = every(probabilities, hazard[0])
-    if not alike:  # otherwise the chance of a move is that one rate, wherever the fact may be
-        moved = every(probabilities, 0)
-        for value in range(values):
-            row = load(probabilities, start + value * count, width)
-            moved += row * every(probabilities, hazard[value])
-    for value in range(values):
-        row = load(probabilities, start + value * count, width)
-        left = row * (rate if alike else every(probabilities, hazard[value]))
-        landed = moved * every(probabilities, kind.prior[value])
-        store(probabilities, start + value * count, width, row + (landed - left))
+def _predict_alike(block: Array, kind: Record, hazard: float) -> None:
+    """The chance of a move is one rate, wherever a fact may be. So memory is read in its order."""
+    rate, count = every(block, hazard), kind.count
+    for value in range(kind.values):
+        landed = rate * every(block, kind.prior[value])
+        for first in range(0, count, LANES):
+            row = load(block, value * count + first, count - first)
+            store(block, value * count + first, count - first, row + (landed - row * rate))
+
+
+@inline
+def _predict_lanes(block: Array, kind: Record, hazard: Array, width: int) -> None:
+    moved, count = every(block, 0), kind.count
+    for value in range(kind.values):
+        moved += load(block, value * count, width) * every(block, hazard[value])
+    for value in range(kind.values):
+        row = load(block, value * count, width)
+        landed, left = moved * every(block, kind.prior[value]), row * every(block, hazard[value])
+        store(block, value * count, width, row + (landed - left))
 
 
 @inner
 def start_from_ledger(site: Site, probabilities: Array, model: Record, ledger: Array) -> None:
     """Weigh each record when it was counted, and age it up to step 0."""
-    step = 0
-    for fact in range(len(ledger)):
-        step = min(step, ledger[fact].step)
-    for entry in range(len(probabilities)):
-        probabilities[entry] = 0
-    while step <= 0:
-        then = 1
-        for index in range(len(ledger)):
-            fact, record = site.facts[index], ledger[index]
-            if record.step == step:
-                chances = distribution(probabilities, fact)
-                forget(chances, site.kinds[fact.kind])
-                weigh_record(chances, record.value, model.record_error[fact.kind])
-            elif step < record.step < then:
-                then = record.step
-        for _ in range(step, min(then, 0)):
-            predict(site, probabilities, model)
-        step = then
+    for index in range(len(ledger)):
+        fact, record = site.facts[index], ledger[index]
+        kind, chances = site.kinds[fact.kind], scratch_row(fact.values)
+        forget(chances, kind)
+        weigh_record(chances, record.value, model.record_error[fact.kind])
+        age(chances, kind, model.hazard[fact.kind], -record.step)
+        copy(chances, distribution(probabilities, fact))
 
 
 @inner
 def weigh_scan(site: Site, probabilities: Array, recall: float, zone: Any) -> None:
     """Take in a miss of every item in a zone, as `reweigh` would one by one. Finds come after."""
     stock = site.kinds[STOCK]
-    whole = stock.count - stock.count % LANES
-    for first in range(0, whole, LANES):
-        _miss_lanes(probabilities, stock, 1 - recall, zone, first, LANES)
-    if whole < stock.count:
-        _miss_lanes(probabilities, stock, 1 - recall, zone, whole, stock.count - whole)
+    for first in range(0, stock.count, LANES):
+        _miss_lanes(probabilities, stock, 1 - recall, zone, first, stock.count - first)
 
 
 @inline
@@ -96,19 +91,6 @@ def _miss_lanes(
         row = load(probabilities, place * count + first, width)
         store(probabilities, place * count + first, width, row * scale + elsewhere)
     store(probabilities, start, width, there * scale)
-
-
-@inner
-def age(chances: Array, kind: Record, hazard: Array, steps: int) -> None:
-    """Age one fact by so many steps."""
-    if not kind.drifts:
-        return
-    for _ in range(steps):
-        moved = 0.0
-        for value in range(len(chances)):
-            moved += chances[value] * hazard[value]
-        for value in range(len(chances)):
-            chances[value] += moved * kind.prior[value] - chances[value] * hazard[value]
 
 
 @inner

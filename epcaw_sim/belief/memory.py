@@ -5,10 +5,10 @@ misses so far. That is enough to apply evidence once, and to work a belief out a
 last sighting when evidence comes late or the belief model changes.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from epcaw_sim.belief.filter import (
-    age,
     condition,
     forget,
     miss_chance,
@@ -19,8 +19,11 @@ from epcaw_sim.belief.filter import (
 )
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import CERTAIN, Reading
+from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution, slot
 from epcaw_sim.jit.decorators import inline, inner
+from epcaw_sim.jit.scratch import scratch_row
+from epcaw_sim.rules.ageing import age
 
 
 class Memory(NamedTuple):
@@ -104,7 +107,7 @@ def take_in_late(
     elif evidence.reading == Reading.IS_NOT or evidence.reading == Reading.MISSED:
         # The miss says nothing of the chance that the value has come about since.
         value, since = int(evidence.value), 0.0
-        for other in range(fact.values):
+        for other in range(fact.values if now > evidence.step else 0):
             still = (1 - model.hazard[fact.kind, other]) ** (now - evidence.step)
             since += chances[other] * (1 - still) * kind.prior[value]
         spared = min(1.0, since / chances[value]) if chances[value] > 0 else 1.0
@@ -124,30 +127,40 @@ def rethink(
     now: int,
 ) -> None:
     """Work out a belief from the last sighting, or else the record, and all remembered since."""
+    fact = site.facts[index]
+    chances = scratch_row(fact.values)
+    forget(chances, site.kinds[fact.kind])
+    if record.value != NONE:
+        _retrace(site, chances, model, memory, record, index, now)
+    copy(chances, distribution(probabilities, fact))
+
+
+@inner
+def _retrace(
+    site: Site, chances: Array, model: Record, memory: Memory, record: Record, index: int, now: int
+) -> None:
     fact, sighting = site.facts[index], memory.sightings[index]
-    kind, chances = site.kinds[fact.kind], distribution(probabilities, fact)
-    error = model.record_error[fact.kind]
-    forget(chances, kind)
-    if record.value == NONE:
-        return
+    kind, error = site.kinds[fact.kind], model.record_error[fact.kind]
+    missed = scratch_row(fact.values)  # the step of each value's latest miss
+    for value in range(fact.values):
+        absence = memory.absences[slot(fact, value)]
+        missed[value] = absence.step if absence.times > 0 else math.inf
     if sighting.value != NONE:
         step = sighting.step
         reweigh(chances, sighting.value, 1.0, 0.0)
     else:
         step = record.step
         weigh_record(chances, record.value, error)
-        _weigh_misses(chances, model, memory, fact, step)
+        _weigh_misses(chances, model, memory, fact, missed, step)
     while step < now:
         then = record.step if step < record.step else now
         if record.tip != NONE and step < record.tipped < then:
             then = record.tipped
         for value in range(fact.values):
-            absence = memory.absences[slot(fact, value)]
-            if absence.times > 0 and step < absence.step < then:
-                then = absence.step
+            then = int(missed[value]) if step < missed[value] < then else then
         age(chances, kind, model.hazard[fact.kind], then - step)
         step = then
-        _weigh_misses(chances, model, memory, fact, step)
+        _weigh_misses(chances, model, memory, fact, missed, step)
         if record.step == step:
             weigh_record(chances, record.value, error)
         if record.tip != NONE and record.tipped == step:
@@ -156,8 +169,10 @@ def rethink(
 
 
 @inner
-def _weigh_misses(chances: Array, model: Record, memory: Memory, fact: Record, step: int) -> None:
+def _weigh_misses(
+    chances: Array, model: Record, memory: Memory, fact: Record, missed: Array, step: int
+) -> None:
     for value in range(fact.values):
-        absence = memory.absences[slot(fact, value)]
-        if absence.times > 0 and absence.step == step:
-            reweigh(chances, value, miss_chance(model.recall[value], absence.times), 1.0)
+        if missed[value] == step:
+            times = memory.absences[slot(fact, value)].times
+            reweigh(chances, value, miss_chance(model.recall[value], times), 1.0)

@@ -6,6 +6,7 @@ from epcaw_sim.belief.filter import condition, predict, start_from_ledger, weigh
 from epcaw_sim.belief.memory import Memory, remember, rethink, take_in_late, wipe
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import ABSENCE, MODEL, SIGHTING, Reading
+from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inline, inner
@@ -14,6 +15,9 @@ from epcaw_sim.jit.decorators import inline, inner
 class Minds(Bundle):
     beliefs: Annotated[Array, "f4", "robots, vector"]
     models: Annotated[Array, MODEL, "robots"]
+    remodelled: Annotated[
+        Array, "?", "robots"
+    ]  # its model is no longer the one that all began with
     sightings: Annotated[Array, SIGHTING, "robots, facts"]
     absences: Annotated[Array, ABSENCE, "robots, vector"]
 
@@ -26,35 +30,32 @@ def memory_of(minds: Minds, robot: int) -> Memory:
 @inner
 def start_minds(site: Site, minds: Minds, model: Record, ledger: Array) -> None:
     """Every robot starts from the ledger alone, under the same model."""
-    for robot in range(len(minds.models)):
-        minds.models[robot] = model
-        memory = memory_of(minds, robot)
-        for fact in range(len(site.facts)):
-            wipe(site, memory, fact)
-    start_from_ledger(site, minds.beliefs[0], model, ledger)
-    copy_to_rows(minds.beliefs[0], minds.beliefs)
-
-
-@inner
-def copy_to_rows(source: Array, rows: Array) -> None:
-    for index in range(len(rows)):
-        row = rows[index]
-        for entry in range(len(source)):
-            row[entry] = source[entry]
-
-
-@inner
-def rethink_all(
-    site: Site, probabilities: Array, model: Record, memory: Memory, ledger: Array, now: int
-) -> None:
     for fact in range(len(site.facts)):
-        rethink(site, probabilities, model, memory, ledger[fact], fact, now)
+        wipe(site, memory_of(minds, 0), fact)
+    start_from_ledger(site, minds.beliefs[0], model, ledger)
+    for robot in range(len(minds.models)):
+        minds.models[robot], minds.remodelled[robot] = model, False
+        copy(minds.beliefs[0], minds.beliefs[robot])
+        copy(minds.sightings[0], minds.sightings[robot])
+        copy(minds.absences[0], minds.absences[robot])
 
 
 @inner
-def age_minds(site: Site, minds: Minds) -> None:
+def remodel(site: Site, minds: Minds, robot: int, ledger: Array, now: int) -> None:
+    """Work out all that a robot believes again, under the model that it has just been given."""
+    belief, model, memory = minds.beliefs[robot], minds.models[robot], memory_of(minds, robot)
+    for fact in range(len(site.facts)):
+        rethink(site, belief, model, memory, ledger[fact], fact, now)
+    minds.remodelled[robot] = True
+
+
+@inner
+def age_minds(site: Site, minds: Minds, first: Record) -> None:
     for robot in range(len(minds.models)):
-        predict(site, minds.beliefs[robot], minds.models[robot])
+        # One model that is in the cache is quicker to read than each robot's copy of it.
+        predict(
+            site, minds.beliefs[robot], minds.models[robot] if minds.remodelled[robot] else first
+        )
 
 
 @inner

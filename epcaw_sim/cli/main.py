@@ -9,6 +9,7 @@ import typer
 
 from epcaw_sim.cli.calibrate import calibrate
 from epcaw_sim.cli.check import check, list_shipped
+from epcaw_sim.cli.compile import compile_everything
 from epcaw_sim.cli.completion import complete_names
 from epcaw_sim.cli.evaluate import evaluate
 from epcaw_sim.cli.replay import replay
@@ -37,6 +38,7 @@ app.command()(train)
 app.command()(calibrate)
 app.command()(study)
 app.command()(report)
+app.command("compile")(compile_everything)
 complete_names(app)
 
 

@@ -106,6 +106,7 @@ class Laws(Bundle):
 
     model: Annotated[Record, MODEL]  # the true one
     shifted: Annotated[Record, MODEL]  # the true one after the shift
+    assumed: Annotated[Record, MODEL]  # the one that every robot starts with
     faults: Annotated[Record, FAULTS]
     docks: Annotated[Array, "i8", "docks"]  # cells
     free_cells: Annotated[Array, "i8", "cells"]  # where a robot may start

@@ -37,7 +37,6 @@ from epcaw_sim.engine.step import reset, step
 from epcaw_sim.errors import InputError
 from epcaw_sim.jit.kernels import expect
 from epcaw_sim.planning.routes import Routes, new_routes
-from epcaw_sim.scenario.models import assumed_model
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_laws, build_site
 from epcaw_sim.tracking import summary
@@ -46,6 +45,7 @@ from epcaw_sim.tracking.fields import OWN, names_in
 from epcaw_sim.tracking.losses import Judge, new_judges
 
 MAX_SEED = 2**63 - 1
+UNOBSERVED = np.zeros((0, 0, 0), np.float32)
 _SPARE_BUFFERS = 3
 _ALONE = [np.empty(0)]
 _UNSHARED = sys.getrefcount(_ALONE[0])  # of an array that only a list holds; a view adds to it
@@ -62,7 +62,6 @@ class Batch:
         self.size, self.unpiloted = size, unpiloted
         self.site = build_site(scenario)
         self.laws = build_laws(scenario, self.site)
-        self.model = assumed_model(scenario)
         self.state = new_state(self.site, self.laws, scenario.robots, size)
         self.starts = self.state.world.robots["cell"].copy()  # (batch, robots)
         self.step_count = 0
@@ -108,7 +107,7 @@ class Batch:
         """Start every world afresh. `spread` calls its argument on ranges that cover the batch."""
         site, state = self.site, self.state
         state.tracker.totals.view(np.uint8)[:] = 0
-        spread(lambda *span: reset(site, self.laws, state, self.model, seeds, *span))
+        spread(lambda *span: reset(site, self.laws, state, seeds, *span))
         self.step_count, self.started = 0, True
         state.answers[..., 0] = NONE
         state.tracker.totals["stating"] = site.rules.keeps_own and site.rules.reward_belief > 0
@@ -158,17 +157,22 @@ class Batch:
         self._judges = new_judges(self.site, self.state.known, routes, self.outsiders)
         return self._judges
 
-    def advance(self, stated: Array, first: int, last: int) -> None:
-        """Step on the actions in state.actions, which must be in range. The caller counts steps."""
+    def advance(self, stated: Array, vectors: Array, first: int, last: int) -> None:
+        """Step on the actions in state.actions, which must be in range. The caller counts steps.
+
+        `vectors` gets the observations, unless it is `UNOBSERVED`.
+        """
         site, laws, state, exchange = self.site, self.laws, self.state, self._exchange
         if self.pilots is not None:
             take_choices(site, laws, state, exchange, self.pilots, first, last)
             self.judge(first, last)
         elif self._radio_actions:
             take_radio_actions(site, laws, state, exchange, first, last)
-        step(site, laws, state, stated, first, last)
-        if self.piloted:
+        step(site, laws, state, stated, self.layout.template, vectors, first, last)
+        if self.pilots is not None:
             self._make_offers(first, last)
+            if len(vectors):
+                observe_offers(site, state, self.pilots, self.layout.template, vectors, first, last)
 
     def blank_observations(self) -> Array:
         """An array that nobody else holds. Asking the system for a big one anew is slow."""
@@ -180,10 +184,10 @@ class Batch:
         return buffer
 
     def observe(self, vectors: Array, first: int, last: int) -> None:
-        site, state, starts = self.site, self.state, self.layout.starts
-        observe(site, state, starts, vectors, first, last)
+        site, state, template = self.site, self.state, self.layout.template
+        observe(site, state, template, vectors, first, last)
         if self.pilots is not None:
-            observe_offers(site, state, self.pilots, starts, vectors, first, last)
+            observe_offers(site, state, self.pilots, template, vectors, first, last)
 
     def masks(self) -> Array:
         """(batch, robots, choices), as a new array."""

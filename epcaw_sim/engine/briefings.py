@@ -21,7 +21,7 @@ def briefing_of(batch: Batch, read_only_site: Site) -> Briefing:
         starts=tuple(batch.starts[0].tolist()),
         observation_slices=dict(batch.layout.slices),
         _site=read_only_site,
-        _model=batch.model.copy(),
+        _model=batch.laws.assumed.copy(),
         _phrases=tuple(spec.phrases or spec.values for spec in kinds),
     )
 

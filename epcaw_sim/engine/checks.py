@@ -16,8 +16,6 @@ from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import Site
 from epcaw_sim.errors import InputError
 
-_WHOLE = {int, np.int64, np.int32}
-
 
 def checked_action(action: Any, robot: int, choices: int) -> int:
     whole = isinstance(action, Integral) or (
@@ -35,12 +33,12 @@ def checked_actions(actions: Any, robots: int, choices: int) -> list[int]:
     given = actions.tolist() if isinstance(actions, np.ndarray) else actions
     if not (type(given) is list or isinstance(given, Sequence)) or len(given) != robots:
         raise InputError(f"A decision needs a sequence of {robots} actions, one for each robot.")
-    return [
-        action
-        if type(action) in _WHOLE and 0 <= action < choices
-        else checked_action(action, robot, choices)
-        for robot, action in enumerate(given)
-    ]
+    try:  # the quick way to check that each is a whole number, and not negative
+        if max(whole := bytes(iter(given))) < choices:
+            return list(whole)
+    except (TypeError, ValueError):
+        pass
+    return [checked_action(action, robot, choices) for robot, action in enumerate(given)]
 
 
 def check_plans(

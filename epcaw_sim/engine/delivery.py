@@ -25,7 +25,6 @@ def deliver_messages(site: Site, laws: Laws, state: State) -> None:
         informs, bits = message.topic == EVIDENCE_TOPIC, size_of(site, message)
         if informs:
             _unpack(message, evidence)
-            tracker.totals.settled = False
         for robot in range(len(world.robots)):
             if robot == message.sender or (message.to != EVERYONE and message.to != robot):
                 continue

@@ -120,7 +120,7 @@ class Camera:
             "clock": world.clock,
             "traffic": state.air.traffic,
             "plans": tracker.plans,
-            "scores": tracker.scores,
+            "scores": self._simulation.scores()[None],
             "totals": tracker.totals,
             "posterior": tracker.posterior,
         }

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter, minimum_filter
 
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.choices import ACTIVITIES, OFFER_FEATURES
-from epcaw_sim.core.facts import GENUINE, MEANING, Subject
+from epcaw_sim.core.facts import GENUINE, MAX_VALUES, MEANING, Subject
+from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site
 from epcaw_sim.engine.observation import (
@@ -14,9 +16,10 @@ from epcaw_sim.engine.observation import (
     LEAD_SIZE,
     MESSAGE_SIZE,
     STARTS,
-    Starts,
+    Template,
     first_shown,
 )
+from epcaw_sim.jit.lanes import LANES
 from epcaw_sim.scenario.kinds import describe_kinds
 from epcaw_sim.scenario.scenario import Scenario
 
@@ -25,7 +28,7 @@ class Layout(NamedTuple):
     """Compiled code fills one vector. With an image, the window is cut off the front of it."""
 
     slices: dict[str, slice]  # of what is left
-    starts: Starts  # in the whole
+    template: Template
     size: int  # of the whole
     skipped: int
     image: tuple[int, int, int] | None
@@ -95,7 +98,17 @@ def observation_layout(scenario: Scenario, site: Site) -> Layout:
         for name, part in slices.items()
         if part.stop > max(part.start, skipped)
     }
-    return Layout(named, np.array([starts]), ends[-1], skipped, image)
+    return Layout(named, _template(scenario, starts), ends[-1], skipped, image)
+
+
+def _template(scenario: Scenario, starts: Record) -> Template:
+    floor, radius = scenario.floor, scenario.settings.observation.radius
+    margins = (radius, radius), (radius, radius + LANES)
+    padded = np.pad(floor.terrain, margins, constant_values=Terrain.WALL)
+    channels = [padded == Terrain[name.upper()] for name in CHANNELS[: CHANNELS.index("robot")]]
+    lowest = minimum_filter(np.where(floor.zones == NONE, MAX_VALUES, floor.zones), 2 * radius + 1)
+    zones = lowest.ravel(), maximum_filter(floor.zones, 2 * radius + 1).ravel()
+    return Template(starts, np.stack(channels, 1, dtype=np.float32), np.stack(zones, 1, dtype="i1"))
 
 
 def _size_shown(site: Site, kind: Record, robots: int) -> int:

@@ -6,17 +6,18 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import Kind, Reading, Subject
-from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.messages import EVIDENCE_FIELDS, TOPIC_BITS
+from epcaw_sim.core.rows import copy, fill
 from epcaw_sim.core.site import Site, items_of
 from epcaw_sim.engine.state import SIMULATOR, State
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inline, inner, kernel
+from epcaw_sim.jit.lanes import LANES, every, load, store
 from epcaw_sim.world.radio import Air
 from epcaw_sim.world.state import World
 
 CHANNELS = ("wall", "rack", "dock", "charger", "gate", "robot", "wanted")
 _ROBOT, _WANTED = CHANNELS.index("robot"), CHANNELS.index("wanted")
-_WALL = Terrain.WALL.value  # the channels of terrain follow its order from here
 _MESSAGE_FIELDS = len(EVIDENCE_FIELDS)
 MESSAGE_SIZE = 3 + _MESSAGE_FIELDS  # present, sender and topic come first
 LEAD_SIZE = 4  # available, dx, dy, confidence
@@ -30,73 +31,81 @@ STARTS = fields(
     **dict.fromkeys((*_PARTS.split(), "radius", "heard", "horizon"), "i8"),
     kinds=("i8", (len(Kind),)),
 )
-Starts: TypeAlias = Annotated[Array, STARTS, "1"]  # a bare record takes microseconds longer to pass
 Vectors: TypeAlias = Annotated[Array, "f4", "worlds, robots, size"]
+
+
+class Template(Bundle):
+    """What is the same in all of a scenario's observations."""
+
+    starts: Annotated[Record, STARTS]
+    # The window's channels of terrain for the whole map, with a margin of wall as wide as its
+    # radius, and LANES more on the right.
+    terrain: Annotated[Array, "f4", "height, channels, width"]
+    zones: Annotated[Array, "i1", "cells, 2"]  # the lowest and highest that a window there shows
 
 
 @kernel(SIMULATOR)
 def observe(
-    site: Site,
-    states: State,
-    starts: Starts,
-    observations: Vectors,
-    first: int,
-    last: int,
+    site: Site, states: State, template: Template, observations: Vectors, first: int, last: int
 ) -> None:
     """Fill a range of `observations`."""
-    at = starts[0]
     for index in range(first, last):
-        world, air, beliefs = states[index].world, states[index].air, states[index].minds.beliefs
-        rows = observations[index]
-        for robot in range(len(rows)):
-            row = rows[robot]
-            for entry in range(len(row)):
-                row[entry] = 0
-            _window(site, world, at, robot, row)
-            _self_and_order(site, world, at, robot, row)
-            _messages(air, at, robot, row)
-            if at.belief_leads > at.belief_stock:
-                _belief(site, world, at, robot, beliefs[robot], row)
-        _ledger(site, world, at, rows)
-        _evidence(site, world, at, rows)
+        observe_world(site, states[index], template, observations[index])
 
 
-@inline
-def _window(site: Site, world: World, at: Record, index: int, row: Array) -> None:
-    """Written without branches on what a cell holds, which a processor can't foresee."""
-    robot, rules, radius = world.robots[index], site.rules, at.radius
-    here, side, width = site.cells[robot.cell], 2 * radius + 1, rules.width
-    left, top, area, window = here.x - radius, here.y - radius, side * side, row[at.window :]
-    for entry in range(area):
-        window[entry] = 1  # beyond the map is wall
+@inner
+def observe_world(site: Site, state: State, template: Template, rows: Array) -> None:
+    at, world = template.starts, state.world
+    for robot in range(len(rows)):
+        row = rows[robot]
+        fill(row, 0)
+        _window(site, world, template, robot, row[at.window :])
+        _self_and_order(site, world, at, robot, row)
+        if robot == 0:
+            _ledger(site, world, at, row)
+        else:
+            copy(rows[0][at.records : at.evidence_readings], row[at.records :])
+        _messages(state.air, at, robot, row)
+        if at.belief_leads > at.belief_stock:
+            _belief(site, world, at, robot, state.minds.beliefs[robot], row)
+    _evidence(site, world, at, rows)
+
+
+@inner
+def _window(site: Site, world: World, template: Template, index: int, window: Array) -> None:
+    robot, radius, width = world.robots[index], template.starts.radius, site.rules.width
+    here, side = site.cells[robot.cell], 2 * radius + 1
+    left, top = here.x - radius, here.y - radius
+    # Lanes that run past a line's end are written over by the next line, and the last by zeros.
+    lines = template.terrain[here.y : here.y + side]
+    for channel in range(_ROBOT):
+        for y in range(side):
+            for x in range(0, side, LANES):
+                line = load(lines[y, channel], here.x + x, LANES)
+                store(window, (channel * side + y) * side + x, LANES, line)
+    store(window, _ROBOT * side * side, LANES, every(window, 0))
     start, end = max(0, left), min(width, left + side)
-    for y in range(max(0, top), min(rules.height, top + side)):
-        cells, floor = site.cells[y * width + start :], world.floor[y * width + start :]
-        line = window[(y - top) * side + start - left :]
-        for x in range(end - start):
-            terrain = cells[x].terrain
-            line[x] = 0
-            line[x + max(0, terrain - _WALL) * area] = terrain >= _WALL
-            line[x + _ROBOT * area] = floor[x].occupant != NONE
-    window[_ROBOT * area + area // 2] = 0
+    for y in range(max(0, top), min(site.rules.height, top + side)):
+        for x in range(start, end):
+            if world.floor[y * width + x].occupant != NONE and y * width + x != robot.cell:
+                window[(_ROBOT * side + y - top) * side + x - left] = 1
     if robot.load != NONE:
         _mark(site.cells[robot.dock], left, top, side, window)
     elif robot.order != NONE:
-        reach = radius * (width + 1)
+        lowest, highest = template.zones[robot.cell, 0], template.zones[robot.cell, 1]
         for item in items_of(site, robot.product):
-            for zone in range(rules.zones if world.ledger[item].value != NONE else 0):
-                rack = site.shelves[item, zone].rack
-                if abs(rack - robot.cell) <= reach:
-                    _mark(site.cells[rack], left, top, side, window)
+            for zone in range(lowest, highest + 1 if world.ledger[item].value != NONE else 0):
+                _mark(site.cells[site.shelves[item, zone].rack], left, top, side, window)
 
 
 @inline
 def _mark(cell: Record, left: int, top: int, side: int, window: Array) -> None:
-    if 0 <= cell.x - left < side and 0 <= cell.y - top < side:
-        window[(_WANTED * side + cell.y - top) * side + cell.x - left] = 1
+    x, y = cell.x - left, cell.y - top
+    if (x >= 0) & (x < side) & (y >= 0) & (y < side):  # one test, which nearly always fails
+        window[(_WANTED * side + y) * side + x] = 1
 
 
-@inline
+@inner
 def _self_and_order(site: Site, world: World, at: Record, index: int, row: Array) -> None:
     robot, rules, step = world.robots[index], site.rules, world.clock.step
     here = site.cells[robot.cell]
@@ -118,19 +127,13 @@ def _self_and_order(site: Site, world: World, at: Record, index: int, row: Array
 
 
 @inner
-def _ledger(site: Site, world: World, at: Record, rows: Array) -> None:
-    facts = len(site.facts)
-    for fact in range(facts):
+def _ledger(site: Site, world: World, at: Record, row: Array) -> None:
+    for fact in range(len(site.facts)):
         record = world.ledger[fact]
-        rows[0, at.records + fact] = (record.value + 1) / site.facts[fact].values
-        rows[0, at.record_ages + fact] = (world.clock.step - record.step) / at.horizon
+        row[at.records + fact] = (record.value + 1) / site.facts[fact].values
+        row[at.record_ages + fact] = (world.clock.step - record.step) / at.horizon
     for item in range(at.evidence_readings - at.tips):
-        rows[0, at.tips + item] = (world.ledger[item].tip + 1) / site.facts[item].values
-    written = rows[0][at.records : at.evidence_readings]
-    for robot in range(1, len(rows)):
-        copy = rows[robot][at.records :]
-        for entry in range(len(written)):
-            copy[entry] = written[entry]
+        row[at.tips + item] = (world.ledger[item].tip + 1) / site.facts[item].values
 
 
 @inner
@@ -160,7 +163,7 @@ def _messages(air: Air, at: Record, robot: int, row: Array) -> None:
             shown += 1
 
 
-@inline
+@inner
 def _belief(site: Site, world: World, at: Record, index: int, belief: Array, row: Array) -> None:
     robot, rules = world.robots[index], site.rules
     here, places = site.cells[robot.cell], rules.zones + 1

@@ -2,7 +2,7 @@
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.site import Site, slot
-from epcaw_sim.engine.observation import Starts, Vectors
+from epcaw_sim.engine.observation import Template, Vectors
 from epcaw_sim.engine.pilot import PLANS_CONTROL, Pilot
 from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import kernel
@@ -13,13 +13,13 @@ def observe_offers(
     site: Site,
     states: State,
     pilots: Pilot,
-    starts: Starts,
+    template: Template,
     observations: Vectors,
     first: int,
     last: int,
 ) -> None:
     """Fill in OFFER_FEATURES and ACTIVITIES, in that order."""
-    rules, at = site.rules, starts[0]
+    rules, at = site.rules, template.starts
     for index in range(first, last):
         known, pilot = states[index].known, pilots[index]
         step = states[index].world.clock.step

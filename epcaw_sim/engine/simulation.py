@@ -17,7 +17,7 @@ from epcaw_sim.core.site import Site, slot
 from epcaw_sim.core.supervisor import Supervisor
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.batch import MAX_SEED, Batch
+from epcaw_sim.engine.batch import MAX_SEED, UNOBSERVED, Batch
 from epcaw_sim.engine.briefings import briefing_of, reference_beliefs
 from epcaw_sim.engine.calls import check_calls
 from epcaw_sim.engine.checks import (
@@ -28,7 +28,7 @@ from epcaw_sim.engine.checks import (
     checked_confidence,
 )
 from epcaw_sim.engine.stating import ORDER, checked_beliefs
-from epcaw_sim.engine.step import transmit
+from epcaw_sim.engine.step import finish_scores, transmit
 from epcaw_sim.errors import InputError
 from epcaw_sim.planning.context import watch_plans_under_way
 from epcaw_sim.scenario.load import load_scenario
@@ -77,7 +77,7 @@ class Simulation(Batch):
     def reset(self, seed: int) -> None:
         check_index(seed, MAX_SEED + 1, "seed")
         self.seed, self.sent, self._sending = int(seed), [], []
-        self._statements = Statements()
+        self._statements, self.stated = Statements(), self.unstated
         self.asked, self._asking, self._orders = [], [], None
         self.team, self._team_names, self.access = None, [], "own"
         self._sight, self._fairness = Sight.OWN, Fairness()
@@ -103,13 +103,14 @@ class Simulation(Batch):
                 watch_plans_under_way(self.site, self._knowledge, watches)
                 self._make_offers(0, 1)
 
-    def act(self, actions: Any) -> None:
-        """The short way to step on a decision that holds actions and nothing else."""
+    def act(self, actions: Any) -> list[dict[str, Array]]:
+        """The short way to step on actions and nothing else. Returns the observations."""
         self.state.actions[0] = checked_actions(actions, self.scenario.robots, self.choices)
         if self._sight != Sight.OWN:  # a reference has played until now
             self.access = "own"
             self._score_statements(Decision(()))
-        self._finish_step(self.unstated)
+        self._finish_step(self.unstated, vectors := self.blank_observations())
+        return self._by_robot(vectors[0])
 
     def step(self, decision: Decision) -> None:
         """Carry out a decision. One that is not valid raises InputError and changes nothing."""
@@ -151,7 +152,6 @@ class Simulation(Batch):
         stated = self.enter(beliefs)
         self.answers = state.answers[0].copy() if beliefs else None
         self._score_statements(decision)
-        self.stated = stated
         state.actions[0] = actions
         for robot in decision.dropped:
             state.changes[0, robot].drops = True
@@ -165,7 +165,7 @@ class Simulation(Batch):
             self._note_doubts(vote, stated if stated.size else state.minds.beliefs)
         if decision.plans and not self.piloted:
             self.judge(0, 1)
-        self._finish_step(stated, decision.confidence is not None)
+        self._finish_step(stated, UNOBSERVED, decision.confidence is not None)
 
     def _score_statements(self, decision: Decision) -> None:
         site, tracker, sight = self.site, self.state.tracker, _SIGHTS[self.access]
@@ -185,12 +185,13 @@ class Simulation(Batch):
             entries = slot(self.site.facts[plan.facts[used]].view(np.recarray), plan.values[used])
             plan.doubted[used] = (beliefs[0][:, entries][others] < CONFIDENT).any(axis=0)
 
-    def _finish_step(self, stated: Array, confident: bool = False) -> None:
+    def _finish_step(self, stated: Array, vectors: Array, confident: bool = False) -> None:
         if self.step_count == 0 and not self.state.tracker.totals["own_lost"][0]:
             self._orders = OrderTracker(self.site, self.state.world)
         if confident and self._orders is not None:
             self._orders.note(self.state.confidence[0])
-        self.advance(stated, 0, 1)
+        self.advance(stated, vectors, 0, 1)
+        self.stated = stated
         self.step_count += 1
         if self._orders is not None:
             self._orders.follow()
@@ -227,12 +228,15 @@ class Simulation(Batch):
         """Arrays that nothing else will write to, so that they are safe to keep."""
         vectors = self.blank_observations()
         self.observe(vectors, 0, 1)
+        return self._by_robot(vectors[0])
+
+    def _by_robot(self, vectors: Array) -> list[dict[str, Array]]:
         if self.layout.image:
-            parts = self.layout.parts(vectors[0], self.masks()[0])
+            parts = self.layout.parts(vectors, self.masks()[0])
             return [dict(zip(parts, row, strict=True)) for row in zip(*parts.values(), strict=True)]
         return [
             {"observation": vector, "action_mask": mask}
-            for vector, mask in zip(vectors[0], self.masks()[0], strict=False)
+            for vector, mask in zip(vectors, self.masks()[0], strict=False)
         ]
 
     def truth(self, kind: str) -> Array:
@@ -246,6 +250,12 @@ class Simulation(Batch):
 
     def own_posterior(self, kind: str) -> Array:
         return self.all_own_posteriors(kind)[0]
+
+    def scores(self) -> Array:
+        """(robots, kinds) SCORE, live: of the beliefs stated in the last step, or the built-in."""
+        if not self.stated.size:
+            finish_scores(self.site, self.state)
+        return self.state.tracker.scores[0].T
 
     def references(self, plan: Plan) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """Of each assumption of a plan just declared: the posterior, and its planner's own."""

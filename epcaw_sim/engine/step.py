@@ -2,13 +2,15 @@
 
 from typing import Annotated, TypeAlias
 
-from epcaw_sim.belief.minds import Minds, age_minds, memory_of, rethink_all, start_minds, take_in
-from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.facts import MODEL, STOCK
+from epcaw_sim.belief.minds import Minds, age_minds, remodel, start_minds, take_in
+from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.core.robots import Action
+from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.delivery import deliver_messages, is_forged
+from epcaw_sim.engine.observation import Template, Vectors, observe_world
 from epcaw_sim.engine.state import SIMULATOR, State
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.tracking.audits import open_plan
@@ -21,8 +23,8 @@ from epcaw_sim.tracking.posterior import (
     tell_drift,
     update_posterior,
 )
-from epcaw_sim.tracking.scores import round_posterior, score
-from epcaw_sim.tracking.state import Tracker, own_rows
+from epcaw_sim.tracking.scores import score_other_kinds, score_stock
+from epcaw_sim.tracking.state import Tracker
 from epcaw_sim.world.orders import assign, refuse, release_item
 from epcaw_sim.world.radio import clear_air, end_step, send
 from epcaw_sim.world.start import start_world
@@ -34,42 +36,49 @@ Stated: TypeAlias = Annotated[Array, "f4", "worlds, robots, vector"]  # with 0 r
 
 
 @kernel(SIMULATOR)
-def step(site: Site, laws: Laws, states: State, stated: Stated, first: int, last: int) -> None:
-    """Advance a range of worlds."""
+def step(
+    site: Site,
+    laws: Laws,
+    states: State,
+    stated: Stated,
+    template: Template,
+    observations: Vectors,
+    first: int,
+    last: int,
+) -> None:
+    """Advance a range of worlds. Unless `observations` is empty, each is observed at once."""
     for index in range(first, last):
-        state = states[index]
-        world, air, minds, tracker = state.world, state.air, state.minds, state.tracker
-        actions, is_stated = state.actions, stated.shape[1] > 0
+        _advance(site, laws, states[index], stated[index])
+        if len(observations) > 0:
+            observe_world(site, states[index], template, observations[index])
 
-        clear_events(world)
-        if is_stated:  # they are about the present, so they are scored before it passes
-            _score_stated(site, world, tracker, stated[index])
-        note_claims(world, tracker, state.confidence)
-        keeps_own = own_rows(tracker) > 0  # a call that is passed so many arrays is worth sparing
-        if keeps_own:
-            mark_answers(site, world, tracker, minds.beliefs, state.answers)
-        believed, changes = stated[index] if is_stated else minds.beliefs, state.changes
-        _enact(site, world, minds, tracker, believed, actions, changes, state.declared)
-        step_world(site, laws, world, actions, minds.beliefs)
-        age_minds(site, minds)
-        if world.clock.step == laws.faults.shift_at:
-            tell_drift(tracker, laws.shifted)
-        age_posterior(site, tracker)
-        _absorb(site, world, minds, tracker)
-        if air.traffic.arrived < air.traffic.sent:
-            deliver_messages(site, laws, state)
-        end_step(site, air)
-        follow_plans(site, world, minds, tracker)
-        settle_claims(site, world, tracker)
-        if keeps_own:
-            count_ended_orders(site, world, tracker)
-        if is_stated:
-            round_posterior(tracker)
-        else:
-            score(site, world, tracker, minds.beliefs, True)
-        if site.rules.reward_shared:
-            share_rewards(world)
-        update_masks(site, world, minds.beliefs)
+
+@inner
+def _advance(site: Site, laws: Laws, state: State, stated: Array) -> None:
+    world, minds, tracker = state.world, state.minds, state.tracker
+    clear_events(world)
+    if len(stated) > 0:  # they are about the present, so they are scored before it passes
+        _score_stated(site, world, tracker, stated)
+    note_claims(world, tracker, state.confidence)
+    mark_answers(site, world, tracker, minds.beliefs, state.answers)
+    _enact(site, state, stated if len(stated) > 0 else minds.beliefs)
+    step_world(site, laws, world, state.actions, minds.beliefs)
+    age_minds(site, minds, laws.assumed)
+    if world.clock.step == laws.faults.shift_at:
+        tell_drift(tracker, laws.shifted)
+    age_posterior(site, tracker)
+    _absorb(site, world, minds, tracker)
+    deliver_messages(site, laws, state)
+    end_step(site, state.air)
+    follow_plans(site, world, minds, tracker)
+    settle_claims(site, world, tracker)
+    count_ended_orders(site, world, tracker)
+    copy(tracker.posterior, tracker.rounded)
+    if len(stated) == 0:
+        score_stock(site, world, tracker, minds.beliefs, True)
+    if site.rules.reward_shared:
+        share_rewards(world)
+    update_masks(site, world, minds.beliefs)
 
 
 @kernel(SIMULATOR)
@@ -77,7 +86,6 @@ def reset(
     site: Site,
     laws: Laws,
     states: State,
-    model: Annotated[Record, MODEL],
     seeds: Annotated[Array, "i8", "worlds"],
     first: int,
     last: int,
@@ -88,7 +96,7 @@ def reset(
         world, air, minds, tracker = state.world, state.air, state.minds, state.tracker
         start_world(site, laws, world, seeds[index])
         clear_air(site, laws, air, seeds[index])
-        start_minds(site, minds, model, world.ledger)
+        start_minds(site, minds, laws.assumed, world.ledger)
         if laws.faults.shift_at <= site.rules.steps:  # the last episode may have shifted it
             tell_drift(tracker, laws.model)
         start_posterior(site, tracker, world.ledger)
@@ -97,10 +105,17 @@ def reset(
             tracker.plans[robot].active, claim.order, claim.count = False, NONE, 0
             tracker.papers[robot].order = tracker.papers[robot].scored = NONE
             for item in range(tracker.spells.shape[1]):
-                tracker.spells[robot, item].place = tracker.spells[robot, item].last = NONE
+                tracker.misled[robot, item], tracker.spells[robot, item].last = 0, NONE
         _absorb(site, world, minds, tracker)
-        score(site, world, tracker, minds.beliefs, False)
+        copy(tracker.posterior, tracker.rounded)
+        score_stock(site, world, tracker, minds.beliefs, False)
         update_masks(site, world, minds.beliefs)
+
+
+@kernel(SIMULATOR)
+def finish_scores(site: Site, states: State) -> None:
+    """Of the first world's built-in beliefs, of which a step scores stock alone."""
+    score_other_kinds(site, states[0].world, states[0].tracker, states[0].minds.beliefs)
 
 
 @kernel(RADIO)
@@ -121,26 +136,18 @@ def transmit(
 
 @inner
 def _score_stated(site: Site, world: World, tracker: Tracker, stated: Array) -> None:
-    tracker.totals.settled = False
-    score(site, world, tracker, stated, True)
-    tracker.totals.settled = False
+    score_stock(site, world, tracker, stated, True)
+    score_other_kinds(site, world, tracker, stated)
     tracker.totals.stated_steps += 1
     for robot in range(0 if site.rules.keeps_own else len(stated)):
-        world.robots[robot].reward -= site.rules.reward_belief * tracker.scores[robot, STOCK].brier
+        world.robots[robot].reward -= site.rules.reward_belief * tracker.scores[STOCK, robot].brier
 
 
 @inner
-def _enact(
-    site: Site,
-    world: World,
-    minds: Minds,
-    tracker: Tracker,
-    believed: Array,
-    actions: Array,
-    changes: Array,
-    declared: Array,
-) -> None:
+def _enact(site: Site, state: State, believed: Array) -> None:
     """All of a decision that takes no time: masks, changes of model, plans dropped and declared."""
+    world, minds, tracker = state.world, state.minds, state.tracker
+    actions, changes, declared = state.actions, state.changes, state.declared
     tracker.totals.endings = 0
     for robot in range(len(actions)):
         if not world.masks[robot, actions[robot]]:
@@ -151,9 +158,7 @@ def _enact(
         if changes[robot].refuses:
             refuse(site, world, robot)
         if changes[robot].remodelled:
-            tracker.totals.settled = False
-            belief, memory = minds.beliefs[robot], memory_of(minds, robot)
-            rethink_all(site, belief, minds.models[robot], memory, world.ledger, world.clock.step)
+            remodel(site, minds, robot, world.ledger, world.clock.step)
         changes[robot].drops = changes[robot].refuses = changes[robot].remodelled = False
     for place in range(len(declared)):
         plan = declared[place]

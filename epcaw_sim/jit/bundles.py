@@ -1,5 +1,6 @@
 """Named arrays that compiled code takes as one reference, however many there are."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from numba.extending import (
 
 from epcaw_sim.jit.spans import BYTES, WORD, declared, parts_of, type_of, value_at
 
+_LINE = 64  # bytes
 _REFERENCE = ir.LiteralStructType([WORD.as_pointer(), WORD])  # a bundle's table, and a world
 
 
@@ -54,7 +56,7 @@ class Bundle:
             else:
                 dtype, axes = cls._parts[name]
                 shape = (*front, *(sizes[axis] for axis in axes))
-                given[name] = np.zeros(shape, dtype) if shape else np.zeros(1, dtype)[0]
+                given[name] = _aligned_zeros(shape, dtype)[()]
         return cls(**given)
 
     def map(self, change: Callable[[Any], Any]) -> Self:
@@ -92,6 +94,13 @@ class Bundle:
             yield array.ctypes.data
             yield array.strides[0] if batched else 0
             yield from array.shape[batched:]
+
+
+def _aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+    """At the start of a cache line, so that lanes straddle as few as can be."""
+    size = math.prod(shape) * dtype.itemsize
+    room = np.zeros(size + _LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % _LINE)
 
 
 class _BundleType(types.Type):

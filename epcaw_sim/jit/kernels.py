@@ -38,8 +38,12 @@ class Kernel(CPUDispatcher):
         KERNELS.append(self)
 
     @property
+    def is_kept(self) -> bool:
+        return self.kept is not None and self.kept.holds(self.types)
+
+    @property
     def is_missing(self) -> bool:
-        return not self.overloads and not (self.kept and self.kept.holds(self.types))
+        return not self.overloads and not self.is_kept
 
     def load(self) -> None:
         """From the cache if it is there, and otherwise by compiling it in this process."""
@@ -62,17 +66,17 @@ def expect(*purposes: str) -> None:
     _expected.update(purposes)
 
 
-def compile_expected() -> int:
-    """Returns how many kernels it compiled. Until it ends, other processes that need any wait."""
+def compile_expected() -> None:
+    """Until it ends, other processes that need any wait."""
 
     def missing() -> list[Kernel]:
         return [each for each in KERNELS if each.purpose in _expected and each.is_missing]
 
     if not missing():
-        return 0
+        return
     with global_compiler_lock, _turn():
         if not (kernels := missing()):
-            return 0
+            return
         workers = min(cpu_count(), sum(each.kept is not None for each in kernels))
         purposes = list(dict.fromkeys(each.purpose for each in kernels))
         with CompileProgress(purposes, len(kernels), max(1, workers)) as progress:
@@ -82,7 +86,6 @@ def compile_expected() -> int:
             for each in filter(lambda each: each.is_missing, kernels):  # as with a full disk
                 each.load()
                 progress.advance()
-    return len(kernels)
 
 
 @contextmanager

@@ -40,6 +40,11 @@ def if_equal(left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     return np.where(left == right, then, otherwise).view(_Lanes)
 
 
+def differ(left: Any, right: Any) -> bool:
+    """In any lane."""
+    return bool((left != right).any())
+
+
 def total(lanes: Any) -> float:
     """Over all the lanes, in double precision, as `product` is."""
     return _fold(np.add, lanes)

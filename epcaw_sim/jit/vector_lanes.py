@@ -124,6 +124,15 @@ def _chooser(comparison: str) -> Any:
 if_above, if_equal = _chooser(">"), _chooser("==")
 
 
+@intrinsic
+def differ(_: Any, left: Any, right: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_unordered("!=", *given), ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(left, left), build
+
+
 def _folder(instruction: str) -> Any:
     @intrinsic
     def fold(_: Any, lanes: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.replay.reader import Log
+from epcaw_sim.rules.ageing import STEPPED_TRIPS
 
 
 class Correction(NamedTuple):
@@ -34,6 +35,11 @@ def _has_overdue_records(simulation: Simulation) -> bool:
     return bool(((periods > 0) & (-simulation.state.world.ledger["step"][0] >= periods)).any())
 
 
+def _has_ancient_records(simulation: Simulation) -> bool:
+    oldest = -simulation.state.world.ledger["step"].min()
+    return bool(oldest > STEPPED_TRIPS * simulation.site.rules.trip)
+
+
 def _declares_under_plans_control(log: Log) -> bool:
     piloted = log.resolved["settings"].get("control") == "plans"
     return piloted and any("confidence" in record for record in log.inputs)
@@ -60,5 +66,10 @@ CORRECTIONS = (
         "0.2.0",
         "records that are overdue at step 0 are counted over one period, and not all at step 1",
         _has_overdue_records,
+    ),
+    Correction(
+        "0.2.0",
+        f"drift from more than {STEPPED_TRIPS} trips before the episode is drawn in one leap",
+        _has_ancient_records,
     ),
 )

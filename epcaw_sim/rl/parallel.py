@@ -94,19 +94,20 @@ class WarehouseEnv(ParallelEnv):
             if simulation.step_count == 0:
                 checked_actions(chosen, len(agents), simulation.choices)
                 simulation.expect_no_plans()
-            simulation.act(chosen)
+            observations = simulation.act(chosen)
         else:
             decision = self._declared.amend(replace(staged or Decision(()), actions=chosen))
             simulation.step(decision)
             self._staged, self._declared = None, Declaration()
             self._watchers.note(decision)
+            observations = simulation.observations()
         self._origin = None
         done = simulation.done
         if done:
             self.agents = []
         rewards = simulation.state.world.robots["reward"].tolist()[0]
         return (
-            self._observations(),
+            dict(zip(agents, observations, strict=False)),
             dict(zip(agents, rewards, strict=False)),
             self._always[False].copy(),
             self._always[done].copy(),
@@ -207,7 +208,7 @@ class WarehouseEnv(ParallelEnv):
         return dict(zip(self.possible_agents, self._simulation.observations(), strict=False))
 
     def _infos(self) -> Infos:
-        scores = self._simulation.state.tracker.scores[0, :, STOCK].tolist()
+        scores = self._simulation.state.tracker.scores[0, STOCK].tolist()
         return {
             agent: {"brier": b, "log_loss": n, "confidence": c, "accuracy": a, "gap": g}
             for agent, (b, n, c, a, g, _) in zip(self.possible_agents, scores, strict=False)

@@ -124,5 +124,5 @@ class SingleRobotEnv(gymnasium.Env):
         self._watchers.close()
 
     def _info(self) -> dict[str, float]:
-        score = self._simulation.state.tracker.scores[0, _LEARNER, STOCK]
+        score = self._simulation.state.tracker.scores[0, STOCK, _LEARNER]
         return {name: float(score[name]) for name in INFO_KEYS}

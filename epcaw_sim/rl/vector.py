@@ -107,12 +107,7 @@ class WarehouseVectorEnv(VectorEnv):
         else:
             batch.state.actions[:] = chosen
             stated, vectors = self._take_declared(), batch.blank_observations()
-
-            def work(first: int, last: int) -> None:
-                batch.advance(stated, first, last)
-                batch.observe(vectors, first, last)
-
-            self._spread(work)
+            self._spread(lambda first, last: batch.advance(stated, vectors, first, last))
             batch.step_count += 1
             observations, infos = batch.layout.parts(vectors, batch.masks()), self._infos()
         never, ended = np.zeros(self.num_envs, np.bool_), np.full(self.num_envs, batch.done)
@@ -199,7 +194,7 @@ class WarehouseVectorEnv(VectorEnv):
     def _infos(self) -> dict[str, Any]:
         """Each is (worlds, robots)."""
         state = self._batch.state
-        scores = state.tracker.scores[:, :, STOCK]
+        scores = state.tracker.scores[:, STOCK]
         infos = {name: scores[name].copy() for name in INFO_KEYS}
         infos["rewards"] = state.world.robots["reward"].copy()
         return infos | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in infos}

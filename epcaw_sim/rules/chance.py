@@ -42,6 +42,7 @@ class Stream(IntEnum):
     LIE = 24
     BLIND = 25
     OVERDUE = 26
+    LEAP = 27
 
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -55,7 +56,7 @@ def _mix(bits: Any) -> Any:
     return bits ^ (bits >> np.uint64(31))
 
 
-@inner
+@inline
 def uniform(seed: Any, stream: Stream, step: Any, entity: Any) -> Any:
     """A number in [0, 1)."""
     bits = _mix(np.uint64(seed) * _ODD + np.uint64(stream.value + 1))

@@ -22,7 +22,7 @@ from epcaw_sim.core.site import (
 )
 from epcaw_sim.rules.chance import Stream, shuffled
 from epcaw_sim.scenario.kinds import KindSpec, describe_kinds, hazard_of
-from epcaw_sim.scenario.models import true_model
+from epcaw_sim.scenario.models import assumed_model, true_model
 from epcaw_sim.scenario.scenario import Scenario
 
 _MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))  # (dx, dy) north, east, south, west
@@ -61,6 +61,7 @@ def build_laws(scenario: Scenario, site: Site) -> Laws:
     return Laws(
         model=true_model(scenario),
         shifted=true_model(scenario, shifted=True),
+        assumed=assumed_model(scenario),
         faults=_faults(scenario),
         docks=docks,
         free_cells=_free_cells(site.cells, scenario.robots),

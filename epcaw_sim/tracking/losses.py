@@ -16,6 +16,7 @@ from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import GATE, MODEL
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plan_record import CANDIDATE
+from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, slot, vector_size
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner
@@ -85,7 +86,7 @@ def judge_plans(
     _set_thinkers(site, judge, tracker, truth)
     for holder in range(len(declared)):
         if declared[holder].active:
-            _copy(own_posterior(tracker, holder), judge.known.beliefs[_OWN])
+            copy(own_posterior(tracker, holder), judge.known.beliefs[_OWN])
             paper = tracker.papers[holder]
             delegates = (
                 paper.scored != known.robots[holder].order or paper.handovers < MOST_HANDOVERS
@@ -110,16 +111,10 @@ def judge_plans(
 
 
 @inner
-def _copy(source: Array, into: Array) -> None:
-    for entry in range(len(source)):
-        into[entry] = source[entry]
-
-
-@inner
 def _set_thinkers(site: Site, judge: Judge, tracker: Tracker, truth: Array) -> None:
     for thinker in range(len(judge.known.models)):
         judge.known.models[thinker] = tracker.model
-    _copy(tracker.rounded, judge.known.beliefs[_POSTERIOR])
+    copy(tracker.rounded, judge.known.beliefs[_POSTERIOR])
     for index in range(len(truth)):
         fact = site.facts[index]
         for value in range(fact.values):

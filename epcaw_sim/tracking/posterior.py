@@ -1,9 +1,9 @@
 """The best beliefs that the evidence allows: from everyone's, and from each robot's own."""
 
 from epcaw_sim.belief.filter import condition, predict, start_from_ledger, weigh_scan
-from epcaw_sim.belief.minds import copy_to_rows
 from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import MAX_VALUES, STOCK, Reading
+from epcaw_sim.core.rows import copy, fill
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.tracking.state import Tracker, own_rows
@@ -18,10 +18,9 @@ def tell_drift(tracker: Tracker, model: Record) -> None:
 @inner
 def start_posterior(site: Site, tracker: Tracker, ledger: Array) -> None:
     start_from_ledger(site, tracker.posterior, tracker.model, ledger)
-    copy_to_rows(tracker.posterior, tracker.own)
-    for robot in range(len(tracker.unheard)):
-        for entry in range(tracker.unheard.shape[1]):
-            tracker.unheard[robot, entry] = NONE
+    for robot in range(len(tracker.own)):
+        copy(tracker.posterior, tracker.own[robot])
+        fill(tracker.unheard[robot], NONE)
 
 
 @inner
@@ -43,7 +42,6 @@ def update_posterior(site: Site, tracker: Tracker, scans: Array, evidence: Array
     for index in range(len(evidence)):
         piece = evidence[index]
         if piece.reading != Reading.MISSED:
-            tracker.totals.settled &= site.kinds[site.facts[piece.fact].kind].drifts
             condition(site, tracker.posterior, tracker.model, piece)
             for robot in range(robots):
                 if piece.robot == NONE or piece.robot == robot:

@@ -78,8 +78,8 @@ ENDING = fields(
     **dict.fromkeys(("miscalibrated", "masked", "recurrent"), "i1"),
 )
 
-# A robot's confident false belief about an item, and the last one that it gave up.
-SPELL = fields(place="i2", last="i2", since="i4")
+# The last confident false belief about an item that a robot gave up; when its present one began.
+SPELL = fields(last="i2", since="i4")
 
 # Sums over the episode so far. The figures of belief are those of stock.
 TOTALS = fields(
@@ -131,7 +131,6 @@ TOTALS = fields(
     claims="i8",  # orders with a stated confidence that have ended
     claim_brier="f8",
     claim_excess="f8",
-    settled="?",  # nothing has touched a fact that doesn't drift since those were last scored
     own_lost="?",  # the own posteriors are not kept up in this episode
     forged="?",  # a team has made evidence up, and so has had a hand in the own posteriors
     sight="i1",  # a Sight, in this step
@@ -152,8 +151,6 @@ PAPER = fields(
     sums=_ANSWER_SUMS,
 )
 
-SCRATCH_ROWS = 3
-
 
 class Tracker(Bundle):
     model: Annotated[Record, MODEL]  # what the posterior is told
@@ -164,12 +161,16 @@ class Tracker(Bundle):
     plans: Annotated[Array, PLAN, "robots"]  # by the robot that carries it out
     audits: Annotated[Array, AUDIT, "robots"]
     endings: Annotated[Array, ENDING, "endings"]  # the first totals.endings are this step's
-    scores: Annotated[Array, SCORE, "robots, kinds"]
+    scores: Annotated[Array, SCORE, "kinds, robots"]
     best: Annotated[Record, SCORE]  # of the posterior, for stock
     spells: Annotated[Array, SPELL, "robots, items"]
     totals: Annotated[Record, TOTALS]
     rounded: Annotated[Array, "f4", "vector"]  # the posterior
-    scratch: Annotated[Array, "f4", "rows, facts"]
+    # For lanes to read, these hold a value plus 1. So 0, as in an unused lane, stands for none.
+    truth: Annotated[Array, "f4", "facts"]
+    guesses: Annotated[Array, "f4", "robots, facts"]  # each fact's likeliest value, if it is scored
+    misled: Annotated[Array, "f4", "robots, items"]  # the place of a confident false belief
+    tops: Annotated[Array, "f4", "robots, facts"]  # the chance given to each guess
     claims: Annotated[Array, CLAIM, "robots"]
     papers: Annotated[Array, PAPER, "robots"]
     losses: Annotated[Array, "f8", "robots, losses"]  # of the plan that each is declaring
@@ -177,9 +178,7 @@ class Tracker(Bundle):
 
 def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
     lossy = vector_size(site) if laws.faults.radio_loss > 0 else 0
-    sizes = sizes_of(
-        site, robots, lossy=lossy, endings=2 * robots, rows=SCRATCH_ROWS, losses=len(Loss)
-    )
+    sizes = sizes_of(site, robots, lossy=lossy, endings=2 * robots, losses=len(Loss))
     return Tracker.zeros(batch, sizes, model=np.full(batch, laws.model, MODEL))
 
 

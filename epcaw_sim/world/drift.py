@@ -5,12 +5,12 @@ from typing import Any
 from epcaw_sim.core.arrays import NONE, Record
 from epcaw_sim.core.facts import GATE, Reading, Subject
 from epcaw_sim.core.site import Laws, Site
-from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.rules.chance import Stream, below, uniform, weighted
 from epcaw_sim.world.state import World, report
 
 
-@inner
+@inline
 def drifted(kind: Record, hazard: float, value: int, seed: Any, step: int, fact: int) -> int:
     """A fact's value after one step of drift."""
     if uniform(seed, Stream.DRIFT, step, fact) < hazard:
@@ -64,7 +64,7 @@ def renew(site: Site, laws: Laws, world: World, fact: int, draw: float) -> None:
     post(site, laws, world, fact, Reading.RECEIVED)
 
 
-@inner
+@inline
 def _is_due(kind: Record, record: Record, seed: Any, step: int, fact: int) -> bool:
     """Records that were overdue before the episode are counted over its first period, by lot."""
     if record.step > -kind.count_every:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from epcaw_sim.core.arrays import NONE, Record
+from epcaw_sim.core.arrays import NONE, Array, Record
 from epcaw_sim.core.facts import MEANING, Reading
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.scratch import scratch_row
+from epcaw_sim.rules.ageing import STEPPED_TRIPS, age
 from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform, weighted
 from epcaw_sim.world.drift import counted, drifted
 from epcaw_sim.world.orders import deal_orders
@@ -53,9 +55,7 @@ def _draw_facts(site: Site, laws: Laws, world: World) -> None:
             value = weighted(kind.prior, kind.values, uniform(seed, Stream.FRESH, then, fact))
             record.value = counted(kind, error, value, seed, then, fact)
         record.step, record.since, record.reserved_by, record.tip = then, then, NONE, NONE
-        for step in range(then + 1, 1):
-            value = drifted(kind, laws.model.hazard[index, value], value, seed, step, fact)
-        world.truth[fact] = value
+        world.truth[fact] = _drifted_since(site, laws.model.hazard[index], value, seed, then, fact)
     for index in range(len(laws.pins)):
         pin = laws.pins[index]
         record = world.ledger[pin.item]
@@ -63,6 +63,20 @@ def _draw_facts(site: Site, laws: Laws, world: World) -> None:
         world.truth[pin.item] = pin.place
     for item in range(len(world.restock_at)):
         world.restock_at[item] = NONE
+
+
+@inner
+def _drifted_since(site: Site, hazard: Array, value: int, seed: Any, then: int, fact: int) -> int:
+    """Its value at step 0. All that lies before the last STEPPED_TRIPS is drawn in one leap."""
+    kind, recent = site.kinds[site.facts[fact].kind], -int(STEPPED_TRIPS * site.rules.trip)
+    if then < recent:
+        chances = scratch_row(kind.values)
+        chances[value] = 1
+        age(chances, kind, hazard, recent - then)
+        value = weighted(chances, kind.values, uniform(seed, Stream.LEAP, 0, fact))
+    for step in range(max(then, recent) + 1, 1):
+        value = drifted(kind, hazard[value], value, seed, step, fact)
+    return value
 
 
 @inner

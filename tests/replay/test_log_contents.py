@@ -83,7 +83,7 @@ def test_the_tracker_table_has_the_live_values_for_every_step_robot_and_kind(log
     live = {
         (simulation.step_count, robot, kind): score.item()[:5]
         for simulation, _ in again(*SHORT)
-        for robot, row in enumerate(simulation.state.tracker.scores[0])
+        for robot, row in enumerate(simulation.scores())
         for kind, score in zip(KIND_NAMES, row, strict=True)
     }
     table = table.set_index(["step", "robot", "kind"])

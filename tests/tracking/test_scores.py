@@ -26,7 +26,7 @@ def test_every_score_of_every_robot_and_kind_and_the_summary_match_plain_numpy()
     for _ in play(simulation, make_team("epcaw")):
         for index, kind in enumerate(KIND_NAMES):
             for name, values in by_hand(simulation, kind).items():
-                scored = simulation.state.tracker.scores[0, :, index][name]
+                scored = simulation.scores()[:, index][name]
                 assert scored == pytest.approx(values.mean(axis=1), abs=2e-6), (kind, name)
         steps.append(by_hand(simulation, "stock"))
         truth = simulation.truth("stock")

@@ -1,0 +1,100 @@
+"""What any number of steps of drift does to one fact, in a time that doesn't grow with that number.
+
+In a step, a fact with value v is drawn afresh from its prior with chance hazard[v].
+"""
+
+import math
+
+import numpy as np
+
+from epcaw_sim.core.arrays import Array, Record
+from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.lanes import LANES, every, load, store, total
+from epcaw_sim.jit.scratch import scratch_row
+
+# A world draws so much of its past step by step. Changing it changes those with older records.
+STEPPED_TRIPS = 100
+
+_FEW = 16.0  # redraws that are expected at the highest hazard
+_NEGLIGIBLE = 1e-16
+
+# The upper half of Talbot's contour, in 24 points. Summed over them, weight × f(point) inverts a
+# Laplace transform f whose poles are all real and negative, to about 1e-13.
+_ANGLES = (np.arange(12) + 0.5) * np.pi / 12
+_POINTS = 24 * (0.5017 * _ANGLES / np.tan(0.6407 * _ANGLES) - 0.6122 + 0.2645j * _ANGLES)
+_SLOPES = 0.5017 * (1 / np.tan(0.6407 * _ANGLES) - 0.6407 * _ANGLES / np.sin(0.6407 * _ANGLES) ** 2)
+_WEIGHTS = 2 * np.exp(_POINTS) * (0.2645 - 1j * _SLOPES)
+
+
+@inner
+def age(chances: Array, kind: Record, hazard: Array, steps: int) -> None:
+    """`chances` are a scratch row."""
+    highest = 0.0
+    for value in range(len(chances) if kind.drifts else 0):
+        highest = max(highest, hazard[value])
+    if steps * highest > _FEW:
+        _age_by_transform(chances, kind.prior, hazard, steps)
+    elif steps * highest > 0:
+        _age_by_redraws(chances, kind.prior, hazard, min(highest, 1 - 1e-12), steps)
+
+
+@inner
+def _age_by_redraws(chances: Array, prior: Array, hazard: Array, rate: float, steps: int) -> None:
+    """Redraws are offered at one `rate`, and taken with chance hazard / rate.
+
+    So the result is a mean over the number of offers, which is binomial.
+    """
+    size = len(chances) + -len(chances) % LANES
+    after, taken, landing, mean = (
+        scratch_row(size),
+        scratch_row(size),
+        scratch_row(size),
+        scratch_row(size),
+    )
+    for value in range(len(chances)):
+        after[value], taken[value], landing[value] = (
+            chances[value],
+            hazard[value] / rate,
+            prior[value],
+        )
+    weight, offers, odds = math.exp(steps * math.log1p(-rate)), 0, rate / (1 - rate)
+    while weight > _NEGLIGIBLE or offers <= steps * rate:
+        leaving = every(after, 0)
+        for first in range(0, size, LANES):
+            leaving += load(after, first, LANES) * load(taken, first, LANES)
+        moved, share = every(after, total(leaving)), every(after, weight)
+        for first in range(0, size, LANES):
+            row = load(after, first, LANES)
+            store(mean, first, LANES, load(mean, first, LANES) + share * row)
+            stayed = row - row * load(taken, first, LANES)
+            store(after, first, LANES, stayed + moved * load(landing, first, LANES))
+        weight, offers = weight * odds * (steps - offers) / (offers + 1), offers + 1
+    for value in range(len(chances)):
+        chances[value] = max(0.0, mean[value])
+
+
+@inner
+def _age_by_transform(chances: Array, prior: Array, hazard: Array, steps: int) -> None:
+    """The z-transform of the chances is simple, and twelve of its values give them back.
+
+    At z = 1 + s it is (chances + prior × moved) / (s + hazard), where `moved` is that of the
+    chance of a redraw.
+    """
+    aged = scratch_row(len(chances))
+    for index in range(len(_POINTS)):
+        x, y = _POINTS[index].real / steps, _POINTS[index].imag / steps
+        # exp(x + iy) − 1, with no digits lost
+        s = complex(
+            math.expm1(x) * math.cos(y) - 2 * math.sin(y / 2) ** 2, math.exp(x) * math.sin(y)
+        )
+        leaving = staying = 0j
+        for value in range(len(chances)):
+            leaving += chances[value] * hazard[value] / (s + hazard[value])
+            staying += prior[value] * s / (s + hazard[value])
+        moved, weight = leaving / staying, _WEIGHTS[index] * (1 + s) / steps
+        for value in range(len(chances)):
+            aged[value] += (
+                weight * (chances[value] + prior[value] * moved) / (s + hazard[value])
+            ).real
+    for value in range(len(chances)):
+        chances[value] = max(0.0, aged[value])
