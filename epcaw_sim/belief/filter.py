@@ -8,8 +8,8 @@ from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution
 from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.jit.lanes import LANES, every, if_above, load, store
-from epcaw_sim.jit.scratch import scratch_row
-from epcaw_sim.rules.ageing import age
+from epcaw_sim.jit.scratch import LONGEST, scratch_like, scratch_row
+from epcaw_sim.rules.ageing import DOUBLE, age
 
 _IMPOSSIBLE = 1e-30
 
@@ -26,15 +26,18 @@ def predict(site: Site, probabilities: Array, model: Record) -> None:
             if alike:
                 _predict_alike(probabilities[kind.offset :], kind, hazard[0])
             else:
-                for first in range(0, kind.count, LANES):
-                    _predict_lanes(
-                        probabilities[kind.offset + first :], kind, hazard, kind.count - first
+                for first in range(0, kind.count, LONGEST):
+                    _predict_unlike(
+                        probabilities[kind.offset + first :],
+                        kind,
+                        hazard,
+                        min(LONGEST, kind.count - first),
                     )
 
 
 @inline
 def _predict_alike(block: Array, kind: Record, hazard: float) -> None:
-    """The chance of a move is one rate, wherever a fact may be. So memory is read in its order."""
+    """The chance of a move is one rate, wherever a fact may be."""
     rate, count = every(block, hazard), kind.count
     for value in range(kind.values):
         landed = rate * every(block, kind.prior[value])
@@ -44,14 +47,22 @@ def _predict_alike(block: Array, kind: Record, hazard: float) -> None:
 
 
 @inline
-def _predict_lanes(block: Array, kind: Record, hazard: Array, width: int) -> None:
-    moved, count = every(block, 0), kind.count
+def _predict_unlike(block: Array, kind: Record, hazard: Array, facts: int) -> None:
+    """The first so many facts of a block."""
+    moved, count = scratch_like(block, facts + -facts % LANES), kind.count
     for value in range(kind.values):
-        moved += load(block, value * count, width) * every(block, hazard[value])
+        rate = every(block, hazard[value])
+        for first in range(0, facts, LANES):
+            left = load(block, value * count + first, facts - first) * rate
+            store(moved, first, LANES, load(moved, first, LANES) + left)
     for value in range(kind.values):
-        row = load(block, value * count, width)
-        landed, left = moved * every(block, kind.prior[value]), row * every(block, hazard[value])
-        store(block, value * count, width, row + (landed - left))
+        rate, prior = every(block, hazard[value]), every(block, kind.prior[value])
+        for first in range(0, facts, LANES):
+            row, landed = (
+                load(block, value * count + first, facts - first),
+                load(moved, first, LANES) * prior,
+            )
+            store(block, value * count + first, facts - first, row + (landed - row * rate))
 
 
 @inner
@@ -62,7 +73,7 @@ def start_from_ledger(site: Site, probabilities: Array, model: Record, ledger: A
         kind, chances = site.kinds[fact.kind], scratch_row(fact.values)
         forget(chances, kind)
         weigh_record(chances, record.value, model.record_error[fact.kind])
-        age(chances, kind, model.hazard[fact.kind], -record.step)
+        age(chances, kind, model.hazard[fact.kind], -record.step, DOUBLE)
         copy(chances, distribution(probabilities, fact))
 
 

@@ -23,7 +23,7 @@ from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution, slot
 from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.jit.scratch import scratch_row
-from epcaw_sim.rules.ageing import age
+from epcaw_sim.rules.ageing import SINGLE, age
 
 
 class Memory(NamedTuple):
@@ -158,7 +158,7 @@ def _retrace(
             then = record.tipped
         for value in range(fact.values):
             then = int(missed[value]) if step < missed[value] < then else then
-        age(chances, kind, model.hazard[fact.kind], then - step)
+        age(chances, kind, model.hazard[fact.kind], then - step, SINGLE)
         step = then
         _weigh_misses(chances, model, memory, fact, missed, step)
         if record.step == step:

@@ -11,7 +11,7 @@ from epcaw_sim.errors import InputError
 
 
 def check_index(index: Any, count: int, what: str) -> None:
-    if not isinstance(index, Integral) or not 0 <= int(index) < count:
+    if not (type(index) is int or isinstance(index, Integral)) or not 0 <= int(index) < count:
         raise InputError(f"There is no {what} {index!r}: they run from 0 to {count - 1}.")
 
 
@@ -30,7 +30,7 @@ def as_sequence(given: Any, what: str, kind: type = object) -> Any:
 
 def as_robots(given: Any, what: str) -> Any:
     robots = as_sequence(given, what)
-    if any(isinstance(robot, bool | np.bool_) for robot in robots):
+    if robots and any(isinstance(robot, bool | np.bool_) for robot in robots):
         raise InputError(f"{what} takes robots' numbers, not a mask. Use np.flatnonzero.")
     return robots
 
@@ -48,6 +48,8 @@ def as_numbers(given: Any, what: str, dtype: type = np.float64) -> Array:
 
 
 def as_number(given: Any, what: str) -> float:
+    if type(given) is float:
+        return given
     if given is None or isinstance(given, str) or (number := as_numbers(given, what)).ndim:
         raise InputError(f"{what} must be a number, not {given!r}.")
     return float(number)

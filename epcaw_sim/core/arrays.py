@@ -12,7 +12,21 @@ Record: TypeAlias = Any  # one element of an array of named fields; writing to i
 NONE = -1  # in any field that holds an index
 
 
-class _PlainRecord(np.record):  # type: ignore[misc]
+class _QuickRecord(np.record):  # type: ignore[misc]
+    """Numpy's own takes microseconds to find a field by attribute."""
+
+    __getattribute__: Any = np.void.__getattribute__
+    __getitem__: Any = np.void.__getitem__
+    __setattr__: Any = np.void.__setitem__
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except ValueError:
+            raise AttributeError(name) from None
+
+
+class _PlainRecord(_QuickRecord):
     """Reads as in compiled code: a field hides a method of its name, and numbers are widened."""
 
     def __getattribute__(self, name: str) -> Any:
@@ -23,7 +37,7 @@ class _PlainRecord(np.record):  # type: ignore[misc]
 
 
 # Read here and not from numba, which a command that compiles nothing never imports.
-_RECORD = np.record if os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0") else _PlainRecord
+_RECORD = _QuickRecord if os.environ.get("NUMBA_DISABLE_JIT", "0") in ("", "0") else _PlainRecord
 
 
 def fields(**types: Any) -> np.dtype[Any]:
@@ -35,3 +49,8 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def raw(records: Array) -> Array:
+    """A view with no fields. Numpy copies these whole, and records slowly, field by field."""
+    return records.view(f"V{records.itemsize}")

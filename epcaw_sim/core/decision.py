@@ -12,6 +12,7 @@ from epcaw_sim.core.plans import Assumption, Plan
 # A reply was used; or unusable and asked for again; or unusable for the last time; or, with the
 # team's cap reached, never asked for.
 CallStatus = Literal["valid", "retried", "invalid", "capped"]
+_VIEWS = (Iterator, ValuesView)
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Decision:
         """Any iterable will do for a list. The engine checks the values, against its warehouse."""
         given = vars(self)
         for name in ("actions", "confidence"):
-            if isinstance(given[name], Iterator | ValuesView):
+            if isinstance(given[name], _VIEWS):
                 given[name] = list(given[name])
         for name, kind in (("plans", Plan), ("votes", Vote), ("calls", Call)):
             given[name] = as_sequence(given[name], f"a decision's {name}", kind)

@@ -54,7 +54,7 @@ class Radio:
         evidence = np.atleast_1d(evidence)
         if not set(EVIDENCE_FIELDS) <= set(evidence.dtype.names or ()):
             raise InputError("share() takes rows of views.evidence, as an array.")
-        values = np.stack([evidence[name] for name in EVIDENCE_FIELDS], axis=1)
+        values = np.array([evidence[name] for name in EVIDENCE_FIELDS]).T
         if (
             ((values < 0) | (values >= self._choices)).any()
             or (evidence["value"] >= self._site.facts["values"][evidence["fact"]]).any()
@@ -72,14 +72,14 @@ class Radio:
         to: ArrayLike | None = None,
     ) -> Array:
         """Send the team's own message for each row of whole numbers, each so many bits wide."""
-        values = np.atleast_2d(fields)
+        values = np.array(fields, copy=None, ndmin=2)
         if not EVIDENCE_TOPIC < topic < 2**TOPIC_BITS:
             raise InputError(f"A topic is a number from 1 to {2**TOPIC_BITS - 1}, not {topic}.")
         if values.shape[1] != len(bits) or not 0 < len(bits) <= MAX_FIELDS:
             raise InputError(f"A message has 1 to {MAX_FIELDS} fields, and a width for each.")
         if values.dtype.kind not in "iub" or min(bits) < 1 or max(bits) > _MAX_WIDTH:
             raise InputError(f"A field is a whole number, 1 to {_MAX_WIDTH} bits wide.")
-        if (values.astype(np.int64) >> np.array(bits)).any():
+        if np.count_nonzero(values.astype(np.int64, copy=False) >> np.array(bits)):
             raise InputError(f"A field does not fit in its width of {list(bits)} bits.")
         return self._send(sender, to, topic, values, bits)
 
@@ -109,12 +109,14 @@ class Radio:
         values: Array,
         bits: Sequence[int],
     ) -> Array:
-        named = np.ravel(sender).tolist() + ([] if to is None else np.ravel(to).tolist())
-        if not all(type(robot) is int and 0 <= robot < self._robots for robot in named):
-            raise InputError(f"Senders and receivers are robots from 0 to {self._robots - 1}.")
-        if any(
-            np.size(robots) not in (1, len(values)) for robots in (sender, to) if robots is not None
-        ):
+        named = [
+            [each] if type(each) is int else np.ravel(each).tolist()
+            for each in (sender, 0 if to is None else to)
+        ]
+        for robot in named[0] + named[1]:
+            if type(robot) is not int or not 0 <= robot < self._robots:
+                raise InputError(f"Senders and receivers are robots from 0 to {self._robots - 1}.")
+        if not {len(named[0]), len(named[1])} <= {1, len(values)}:
             raise InputError("Give one sender or receiver, or one for each message.")
         messages = np.zeros(len(values), MESSAGE)
         messages["sender"], messages["to"] = sender, EVERYONE if to is None else to

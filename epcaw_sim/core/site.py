@@ -1,5 +1,6 @@
 """A scenario as compiled code reads it: what everyone knows, and the laws that no team sees."""
 
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
@@ -184,6 +185,12 @@ def block(site: Site, probabilities: Array, kind: int) -> Array:
     start, values, count = (site.kinds[name][kind] for name in ("offset", "values", "count"))
     part = probabilities[..., start : start + values * count]
     return part.reshape(*part.shape[:-1], values, count).swapaxes(-1, -2)
+
+
+def slots(site: Site, facts: Array, values: Array) -> Array:
+    """`slot`, of many facts at once."""
+    chosen = site.facts.take(facts)
+    return slot(SimpleNamespace(offset=chosen["offset"], stride=chosen["stride"]), values)
 
 
 def facts_of(site: Site, kind: int) -> slice:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from epcaw_sim.core.arguments import as_numbers, check_index
-from epcaw_sim.core.arrays import NONE, Array, Record
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import MAX_ROBOTS, kind_named
 from epcaw_sim.core.floor import Terrain
@@ -97,32 +97,41 @@ def check_plan_ranges(site: Site, robots: int, plan: Plan) -> None:
     _check_shares([plan.probability, *(a.probability for a in plan.assumptions)], "A plan's odds")
 
 
-def changed_model(site: Site, models: Array, robot: int, change: BeliefModel) -> Record:
-    model, zones = models[robot].copy(), site.rules.zones
+def changed_model(site: Site, models: Array, robot: int, change: BeliefModel) -> Array:
+    """(1,) MODEL"""
+    changed = models.take([robot])
+    model, hazard, zones = changed[0], changed["hazard"][0], len(site.shelves[0])
+    sizes, drifts = site.kinds["values"].tolist(), site.kinds["drifts"].tolist()
     for name, drift in change.drift.items():
         index = kind_named(name)
-        size = site.kinds[index]["values"]
-        if np.shape(drift) not in ((), (size,)):
-            raise InputError(f"The drift of {name} is one number, or {size}: one for each value.")
-        if not site.kinds[index].drifts and np.any(drift):
+        rates = _spread(drift, sizes[index], f"The drift of {name}", "value")
+        if not drifts[index] and any(rates):
             raise InputError(f"A fact of the kind {name} never drifts.")
-        model.hazard[index, :size] = drift
+        hazard[index, : len(rates)] = rates
     for name, error in change.record_error.items():
-        model.record_error[kind_named(name)] = error
+        changed["record_error"][0, kind_named(name)] = error
     if change.recall is not None:
-        if np.shape(change.recall) not in ((), (zones,)):
-            raise InputError(f"Recall is one number, or {zones}: one for each zone.")
-        model.recall[:zones] = change.recall
+        model.recall[:zones] = _spread(change.recall, zones, "Recall", "zone")
     if change.tip_accuracy is not None:
         model.tip_accuracy = change.tip_accuracy
     if change.ignored is not None:
         for sender in change.ignored:
             check_index(sender, len(models), "robot")
-        flags = np.isin(np.arange(MAX_ROBOTS), change.ignored)
+        flags = np.zeros(MAX_ROBOTS, np.bool_)
+        flags[[int(sender) for sender in change.ignored]] = True
         model.ignored[:] = np.packbits(flags, bitorder="little")
-    for part in (model.hazard, model.record_error, model.recall, model.tip_accuracy):
-        _check_shares(part, "A belief model's numbers")
-    return model
+    numbers = hazard.ravel(), model.record_error, model.recall, changed["tip_accuracy"]
+    _check_shares(np.concatenate(numbers), "A belief model's numbers")
+    return changed
+
+
+def _spread(given: Any, count: int, what: str, each: str) -> list[float]:
+    """`given` is a float, or lists of them."""
+    if isinstance(given, float):
+        return [given] * count
+    if len(given) != count or not isinstance(given[0], float):
+        raise InputError(f"{what} is one number, or {count}: one for each {each}.")
+    return given
 
 
 def checked_confidence(confidence: Any, shape: tuple[int, ...]) -> Array:

@@ -7,13 +7,14 @@ from typing import Any, Literal
 import numpy as np
 
 from epcaw_sim.core.arguments import check_index
-from epcaw_sim.core.arrays import Array, read_only
+from epcaw_sim.core.arrays import Array, raw, read_only
 from epcaw_sim.core.decision import Decision, Vote
+from epcaw_sim.core.facts import EVIDENCE
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.robots import ACTIONS
-from epcaw_sim.core.site import Site, slot
+from epcaw_sim.core.site import Site, slots
 from epcaw_sim.core.supervisor import Supervisor
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.core.views import Briefing, Views
@@ -158,7 +159,8 @@ class Simulation(Batch):
         for robot in decision.refused:
             state.changes[0, robot].refuses = True
         for robot, model in models.items():
-            state.minds.models[0, robot], state.changes[0, robot].remodelled = model, True
+            raw(state.minds.models)[0, robot] = raw(model)[0]
+            state.changes[0, robot].remodelled = True
         for plan in decision.plans:
             write_plan(plan, state.declared[0, plan.planner])
         for vote in decision.votes:
@@ -182,8 +184,8 @@ class Simulation(Batch):
         for chair in vote.members[:1]:
             plan, others = self.state.declared[0, chair], sorted({*vote.members} - {chair})
             used = slice(plan.assumptions if plan.active else 0)
-            entries = slot(self.site.facts[plan.facts[used]].view(np.recarray), plan.values[used])
-            plan.doubted[used] = (beliefs[0][:, entries][others] < CONFIDENT).any(axis=0)
+            entries = slots(self.site, plan.facts[used], plan.values[used])
+            plan.doubted[used] = (beliefs[0].take(entries, axis=1)[others] < CONFIDENT).any(axis=0)
 
     def _finish_step(self, stated: Array, vectors: Array, confident: bool = False) -> None:
         if self.step_count == 0 and not self.state.tracker.totals["own_lost"][0]:
@@ -217,7 +219,7 @@ class Simulation(Batch):
         if access != "own":
             beliefs = reference_beliefs(self, knows_truth=access == "truth")
             knowledge = replace(knowledge, beliefs=read_only(beliefs))
-        evidence = world.evidence[0, : world.clock["evidence"][0]].copy()
+        evidence = raw(world.evidence[0, : world.clock["evidence"][0]]).copy().view(EVIDENCE)
         masks, site = knowledge.masks, self._public_site
         if self.choices != ACTIONS or self.piloted:
             masks = masks if self.unpiloted else read_only(self.masks()[0])
@@ -294,10 +296,14 @@ class Simulation(Batch):
         return numbers
 
     def heard(self, numbers: Array) -> Array:
-        return self.state.air.heard[0].take(numbers, axis=0, mode="wrap")
+        return self.state.air.heard[0].take(numbers % self.state.air.heard.shape[1], axis=0)
 
     def contents(self, numbers: Array) -> Array:
-        return self.state.air.messages["fields"][0].take(numbers, axis=0, mode="wrap")
+        return self._messages(numbers)["fields"]
+
+    def _messages(self, numbers: Array) -> Array:
+        ring = self.state.air.messages[0]
+        return ring.take(numbers % len(ring))
 
     def question(self, robot: int, fact: int) -> bool:
         self.require_running()
@@ -318,7 +324,7 @@ class Simulation(Batch):
     def inbox(self) -> tuple[Array, Array]:
         traffic = self.state.air.traffic[0]
         numbers = np.arange(traffic.inbox_from, traffic.inbox_to)
-        return self.state.air.messages[0].take(numbers, mode="wrap"), self.heard(numbers)
+        return self._messages(numbers), self.heard(numbers)
 
     @cached_property
     def _public_site(self) -> Site:

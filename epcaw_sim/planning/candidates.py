@@ -14,9 +14,8 @@ from epcaw_sim.planning.routes import (
     UNREACHABLE,
     Routes,
     believed_shut,
-    field,
     gate_bit,
-    gates_on_route,
+    leg,
 )
 from epcaw_sim.planning.scoring import PLANNER, Members, chance, thrift
 
@@ -114,7 +113,27 @@ def _try_zones(
         for robot in (doer, nearest, NONE if strong == nearest else strong):
             if robot != NONE:
                 draft.item, draft.zone, draft.robot = item, zone, robot
-                try_routes(site, known, routes, draft, thinker, best)
+                if there * _most_thrift(site, known, draft) > best[len(best) - 1].worth:
+                    try_routes(site, known, routes, draft, thinker, best)
+
+
+@inner
+def _most_thrift(site: Site, known: Knowledge, draft: Record) -> float:
+    """That of a route with nothing in its way; 0 if even that would be late."""
+    order, stand = (
+        known.robots[draft.planner],
+        site.cells[site.shelves[draft.item, draft.zone].stand],
+    )
+    moves = apart(site.cells[known.robots[draft.robot].cell], stand) + apart(
+        stand, site.cells[order.dock]
+    )
+    time_left = order.deadline - draft.committed
+    return thrift(moves, time_left, _is_reluctant(draft)) if moves < time_left else 0.0
+
+
+@inline
+def _is_reluctant(draft: Record) -> bool:
+    return draft.robot != draft.planner and not draft.eager
 
 
 @inner
@@ -177,8 +196,7 @@ def price(site: Site, known: Knowledge, draft: Record, thinker: int, moves: int)
     """Fill in the probability and the worth of a draft that has been laid out."""
     time_left = known.robots[draft.planner].deadline - draft.committed
     draft.probability = chance(site, known, thinker, draft, time_left)
-    reluctant = draft.robot != draft.planner and not draft.eager
-    draft.thrift = thrift(draft.duration, time_left, reluctant)
+    draft.thrift = thrift(draft.duration, time_left, _is_reluctant(draft))
     if moves > known.robots[draft.robot].battery and draft.charger == NONE:
         draft.thrift *= _FLAT
     draft.worth = draft.probability * draft.thrift
@@ -192,16 +210,16 @@ def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred:
     outward = homeward = to_charger = onward = charging = 0
     draft.assumptions = 0
     if robot.load != NONE:
-        moves, homeward = _leg(site, routes, start, dock, barred)
+        moves, homeward = leg(site, routes, start, dock, barred)
     else:
         _assume(draft, draft.item, draft.zone, False)
         _assume_needs(site, draft, robot.strong, False)
         if draft.charger != NONE:
             _assume(draft, site.cells[draft.charger].fact, WORKING, False)
-            to_charger, outward = _leg(site, routes, start, draft.charger, barred)
+            to_charger, outward = leg(site, routes, start, draft.charger, barred)
             start = draft.charger
-        to_rack, onward = _leg(site, routes, start, stand, barred)
-        to_dock, homeward = _leg(site, routes, dock, stand, barred)
+        to_rack, onward = leg(site, routes, start, stand, barred)
+        to_dock, homeward = leg(site, routes, dock, stand, barred)
         moves = to_charger + to_rack + to_dock
     _assume_needs(site, draft, robot.strong, True)
     if known.robots[draft.planner].ambiguous:
@@ -222,13 +240,6 @@ def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred:
     draft.duration = moves + 2 * unpowered + charging + handling
     draft.gates = outward | onward | homeward
     return moves
-
-
-@inner
-def _leg(site: Site, routes: Routes, source: Any, end: Any, barred: int) -> tuple[int, int]:
-    """The moves between two cells, and the set of gates on the way."""
-    distances = routes.distances[field(site, routes, source, barred)]
-    return distances[end], gates_on_route(site, distances, end)
 
 
 @inner

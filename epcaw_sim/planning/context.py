@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.arrays import NONE, Array, raw
 from epcaw_sim.core.decision import BeliefModel, Decision, Vote
 from epcaw_sim.core.facts import EVIDENCE
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
-from epcaw_sim.core.site import Site, sizes_of, slot
+from epcaw_sim.core.site import Site, sizes_of, slots
 from epcaw_sim.core.views import Briefing, Views, knowledge_of, site_of
 from epcaw_sim.planning.candidates import MOST_HANDOVERS, Commitments, generate, new_commitments
 from epcaw_sim.planning.monitor import LONG_SHOT, Alert, monitor, start_watch
@@ -49,7 +49,7 @@ class PlanningContext:
     def observe(self, views: Views) -> None:
         """Begin a step."""
         self.views, self.site, self.known = views, site_of(views), knowledge_of(views)
-        self.commitments.plans[:] = self.known.plans
+        raw(self.commitments.plans)[:] = raw(self.known.plans)
         self.commitments.free[:] = self.known.robots["order"] == NONE
         self.plans: list[Plan] = []
         self.dropped: list[int] = []
@@ -73,8 +73,8 @@ class PlanningContext:
             self.commitments.plans["active"][robot], alerts[robot] = False, Alert.NOTHING
         for plan in self.plans:
             self._note(plan)
-        for robot, alert in enumerate(alerts.tolist()):
-            if alert == Alert.REFUTED or (alert == Alert.NEW_LEAD and self._is_outdone(robot)):
+        for robot in (alerts >= Alert.REFUTED.value).nonzero()[0].tolist():
+            if alerts[robot] == Alert.REFUTED or self._is_outdone(robot):
                 self.drop(robot)
         return self.dropped[before:]
 
@@ -84,11 +84,19 @@ class PlanningContext:
 
     def unplanned(self) -> list[int]:
         """Those that hold an order which can still be on time, and have no plan for it."""
-        robots = self.known.robots
-        waiting = (robots["order"] != NONE) & (robots["deadline"] > self.views.step)
-        waiting &= ~self.commitments.plans["active"]
-        settled = (*self.outsiders, *(plan.planner for plan in self.plans))
-        return [robot for robot in np.flatnonzero(waiting).tolist() if robot not in settled]
+        robots, planned = self.known.robots, self.commitments.plans["active"].tolist()
+        waiting = [
+            robot
+            for robot, order in enumerate(robots["order"].tolist())
+            if order != NONE and not planned[robot]
+        ]
+        if not waiting:
+            return waiting
+        settled, deadlines = (
+            (*self.outsiders, *(plan.planner for plan in self.plans)),
+            robots["deadline"],
+        )
+        return [r for r in waiting if r not in settled and deadlines[r] > self.views.step]
 
     def may_hand_over(self, holder: int) -> bool:
         passed_on = self.handovers[int(self.known.robots["order"][holder])]
@@ -131,8 +139,9 @@ class PlanningContext:
     def stated(self, candidate: np.record, known: Knowledge | None = None) -> Plan:
         """The plan, with its planner's belief in each assumption."""
         count, beliefs = candidate.assumptions, (known or self.known).beliefs
-        facts = self.site.facts[candidate.facts[:count]].view(np.recarray)
-        believed = beliefs[candidate.planner, slot(facts, candidate.values[:count])]
+        believed = beliefs[candidate.planner].take(
+            slots(self.site, candidate.facts[:count], candidate.values[:count])
+        )
         candidate.stated[:count] = np.minimum(believed, 1.0)
         return read_plan(candidate)
 

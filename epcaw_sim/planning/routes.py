@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import GATE, OPEN
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.core.rows import fill
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inline, inner
@@ -14,13 +15,18 @@ ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each
 _SPARE_FIELDS = 96  # for the planner, beside the one that each robot drives by
 _MOST_BYTES = 128 * 2**20
 
+_HINTS, _LEGS = 509, 1021  # primes
+
 _KEY = fields(source="i8", barred="i8", used="i8")
+_LEG = fields(source="i4", end="i4", barred="i8", moves="i8", gates="i8")
 
 
 class Routes(Bundle):
     distances: Annotated[Array, "u2", "fields, cells"]
     keys: Annotated[Array, _KEY, "fields"]
-    queue: Annotated[Array, "i4", "cells"]  # scratch
+    hints: Annotated[Array, "i2", "hints"]  # by a key's hash, the row that last held it
+    legs: Annotated[Array, _LEG, "legs"]  # by their hashes, some that have been worked out
+    queue: Annotated[Array, "i4", "cells + 1"]  # scratch
     uses: Annotated[Record, fields(count="i8")]  # look-ups so far
 
 
@@ -30,8 +36,11 @@ def new_routes(
     """`most_bytes` is for each world."""
     cells = len(site.cells)
     count = min(robots + _SPARE_FIELDS, max(4, min(most_bytes, _MOST_BYTES) // (2 * cells)))
-    routes = Routes.zeros(batch, {"fields": count, "cells": cells})
-    routes.keys["source"] = NONE
+    routes = Routes.zeros(
+        batch,
+        {"fields": count, "cells": cells, "cells + 1": cells + 1, "hints": _HINTS, "legs": _LEGS},
+    )
+    routes.keys["source"] = routes.legs["source"] = NONE
     return routes
 
 
@@ -56,41 +65,73 @@ def field(site: Site, routes: Routes, source: int, barred: int) -> int:
     The row that has gone unused the longest makes way, so a caller may hold a few at once.
     """
     barred &= (1 << site.kinds[GATE].count) - 1
+    keys, hint = routes.keys, _hash(source, 0, barred) % _HINTS
+    row = routes.hints[hint]
+    if keys[row].source != source or keys[row].barred != barred:
+        row = routes.hints[hint] = _find(site, routes, source, barred)
     routes.uses.count += 1
-    oldest = 0
-    for row in range(len(routes.keys)):
-        key = routes.keys[row]
-        if key.source == source and key.barred == barred:
-            key.used = routes.uses.count
+    keys[row].used = routes.uses.count
+    return row
+
+
+@inner
+def leg(site: Site, routes: Routes, source: int, end: int, barred: int) -> tuple[int, int]:
+    """The moves between two cells, and the set of gates on the way, the source left out."""
+    kept = routes.legs[_hash(source, end, barred) % _LEGS]
+    if kept.source != source or kept.end != end or kept.barred != barred:
+        distances = routes.distances[field(site, routes, source, barred)]
+        kept.source, kept.end, kept.barred, kept.moves = source, end, barred, distances[end]
+        kept.gates = 0 if barred == ALL_GATES else _gates_on_route(site, distances, end)
+    return kept.moves, kept.gates
+
+
+@inline
+def _hash(source: int, end: int, barred: int) -> int:
+    return 7919 * source + 31 * end + 271 * (barred % 1_000_003)
+
+
+@inner
+def _find(site: Site, routes: Routes, source: int, barred: int) -> int:
+    keys, oldest = routes.keys, 0
+    for row in range(len(keys)):
+        if keys[row].source == source and keys[row].barred == barred:
             return row
-        if key.used < routes.keys[oldest].used:
+        if keys[row].used < keys[oldest].used:
             oldest = row
-    key = routes.keys[oldest]
-    key.source, key.barred, key.used = source, barred, routes.uses.count
+    keys[oldest].source, keys[oldest].barred = source, barred
     _flood(site, routes.distances[oldest], routes.queue, source, barred)
     return oldest
 
 
 @inner
 def _flood(site: Site, distances: Array, queue: Array, source: int, barred: int) -> None:
-    for cell in range(len(distances)):
-        distances[cell] = UNREACHABLE
+    """Written without branches on what a cell holds, which a processor can't foresee."""
+    fill(distances, UNREACHABLE)
+    _mark_gates(site, distances, barred, 0)  # as if they had been reached
     distances[source], queue[0], head, tail = 0, source, 0, 1
     while head < tail:
         here = queue[head]
         head += 1
-        further = min(distances[here] + 1, UNREACHABLE - 1)
+        further, neighbours = min(distances[here] + 1, UNREACHABLE - 1), site.cells[here].next
         for direction in range(4):
-            there = site.cells[here].next[direction]
-            if there != NONE and distances[there] == UNREACHABLE:
-                cell = site.cells[there]
-                if cell.terrain != Terrain.GATE or not barred & gate_bit(site, cell.fact):
-                    distances[there], queue[tail] = further, there
-                    tail += 1
+            there = here if neighbours[direction] == NONE else neighbours[direction]
+            known, queue[tail] = distances[there], there
+            distances[there] = min(known, further)
+            tail += known == UNREACHABLE
+    _mark_gates(site, distances, barred, UNREACHABLE)
+    distances[source] = 0
 
 
 @inner
-def gates_on_route(site: Site, distances: Array, cell: int) -> int:
+def _mark_gates(site: Site, distances: Array, chosen: int, moves: int) -> None:
+    gates = site.kinds[GATE]
+    for fact in range(gates.first, gates.first + gates.count):
+        if chosen & gate_bit(site, fact):
+            distances[site.facts[fact].cell] = moves
+
+
+@inner
+def _gates_on_route(site: Site, distances: Array, cell: int) -> int:
     """The set of gates on a shortest route from `cell` to the field's source, that one left out."""
     gates = 0
     while 0 < distances[cell] < UNREACHABLE - 1:
@@ -101,4 +142,5 @@ def gates_on_route(site: Site, distances: Array, cell: int) -> int:
             there = here.next[direction]
             if there != NONE and distances[there] < distances[cell]:
                 cell = there
+                break
     return gates

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record
+from epcaw_sim.core.rows import copy
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.jit.lanes import LANES, every, load, store, total
 from epcaw_sim.jit.scratch import scratch_row
@@ -15,8 +16,8 @@ from epcaw_sim.jit.scratch import scratch_row
 # A world draws so much of its past step by step. Changing it changes those with older records.
 STEPPED_TRIPS = 100
 
+SINGLE, DOUBLE = 1e-9, 1e-16  # chances that are negligible in each precision
 _FEW = 16.0  # redraws that are expected at the highest hazard
-_NEGLIGIBLE = 1e-16
 
 # The upper half of Talbot's contour, in 24 points. Summed over them, weight × f(point) inverts a
 # Laplace transform f whose poles are all real and negative, to about 1e-13.
@@ -27,49 +28,42 @@ _WEIGHTS = 2 * np.exp(_POINTS) * (0.2645 - 1j * _SLOPES)
 
 
 @inner
-def age(chances: Array, kind: Record, hazard: Array, steps: int) -> None:
+def age(chances: Array, kind: Record, hazard: Array, steps: int, negligible: float) -> None:
     """`chances` are a scratch row."""
     highest = 0.0
     for value in range(len(chances) if kind.drifts else 0):
         highest = max(highest, hazard[value])
     if steps * highest > _FEW:
         _age_by_transform(chances, kind.prior, hazard, steps)
-    elif steps * highest > 0:
-        _age_by_redraws(chances, kind.prior, hazard, min(highest, 1 - 1e-12), steps)
+    elif steps * highest > negligible:
+        _age_by_redraws(chances, kind.prior, hazard, min(highest, 1 - 1e-12), steps, negligible)
 
 
 @inner
-def _age_by_redraws(chances: Array, prior: Array, hazard: Array, rate: float, steps: int) -> None:
+def _age_by_redraws(
+    chances: Array, prior: Array, hazard: Array, rate: float, steps: int, negligible: float
+) -> None:
     """Redraws are offered at one `rate`, and taken with chance hazard / rate.
 
     So the result is a mean over the number of offers, which is binomial.
     """
-    size = len(chances) + -len(chances) % LANES
-    after, taken, landing, mean = (
-        scratch_row(size),
-        scratch_row(size),
-        scratch_row(size),
-        scratch_row(size),
-    )
-    for value in range(len(chances)):
-        after[value], taken[value], landing[value] = (
-            chances[value],
-            hazard[value] / rate,
-            prior[value],
-        )
+    values = len(chances)
+    after, mean = scratch_row(values + -values % LANES), scratch_row(values + -values % LANES)
+    copy(chances, after)
     weight, offers, odds = math.exp(steps * math.log1p(-rate)), 0, rate / (1 - rate)
-    while weight > _NEGLIGIBLE or offers <= steps * rate:
+    per_offer = every(after, 1 / rate)
+    while weight > negligible or offers <= steps * rate:
         leaving = every(after, 0)
-        for first in range(0, size, LANES):
-            leaving += load(after, first, LANES) * load(taken, first, LANES)
+        for first in range(0, values, LANES):
+            leaving += load(after, first, LANES) * load(hazard, first, values - first)
         moved, share = every(after, total(leaving)), every(after, weight)
-        for first in range(0, size, LANES):
-            row = load(after, first, LANES)
+        for first in range(0, values, LANES):
+            row, width = load(after, first, LANES), values - first
+            change = moved * load(prior, first, width) - row * load(hazard, first, width)
             store(mean, first, LANES, load(mean, first, LANES) + share * row)
-            stayed = row - row * load(taken, first, LANES)
-            store(after, first, LANES, stayed + moved * load(landing, first, LANES))
-        weight, offers = weight * odds * (steps - offers) / (offers + 1), offers + 1
-    for value in range(len(chances)):
+            store(after, first, LANES, row + change * per_offer)
+        weight, offers = weight * (odds * (steps - offers) / (offers + 1)), offers + 1
+    for value in range(values):
         chances[value] = max(0.0, mean[value])
 
 

@@ -19,9 +19,11 @@ class Agenda:
     def advance(self, dropped: list[int]) -> None:
         """Open a sitting for each order that needs a plan, and commit to what is resolved."""
         step, unplanned = self._context.views.step, self._context.unplanned()
-        orders = self._context.known.robots["order"].tolist()
         for robot in dropped:
             self._retry_at[robot] = 0
+        if not unplanned and not self._sittings:
+            return
+        orders = self._context.known.robots["order"].tolist()
         for chair, (order, _) in list(self._sittings.items()):
             if chair not in unplanned or orders[chair] != order:
                 self._sittings.pop(chair)[1].close()

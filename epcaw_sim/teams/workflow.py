@@ -1,6 +1,7 @@
 """EPC-AW's five stages, which every council goes through."""
 
 from collections.abc import Generator, Sequence
+from itertools import compress
 from typing import TypeVar
 
 from epcaw_sim.core.plans import read_plan
@@ -52,14 +53,13 @@ class Workflow:
 
     def note_endings(self) -> None:
         """Of the plans that the last step ended. Those that others made are adopted."""
-        active, outcomes = (
-            self._context.known.plans["active"],
-            self._context.known.robots["outcome"],
-        )
+        active = self._context.known.plans["active"].tolist()
         for robot in [robot for robot in self.under_way if not active[robot]]:
-            self._refine(robot, bool(outcomes[robot] == Outcome.DELIVERED))
-        for robot, planned in enumerate(active.tolist()):
-            if planned and robot not in self.under_way and robot not in self._context.outsiders:
+            self._refine(
+                robot, bool(self._context.known.robots["outcome"][robot] == Outcome.DELIVERED)
+            )
+        for robot in compress(range(len(active)), active):
+            if robot not in self.under_way and robot not in self._context.outsiders:
                 self.under_way[robot] = Resolution(read_plan(self._context.known.plans[robot]))
 
     def plan(self, chair: int) -> Stage[Resolution | None]:

@@ -20,14 +20,17 @@ def wait(context: PlanningContext, steps: int) -> Stage[None]:
 
 def arrival(context: PlanningContext, numbers: Array) -> Stage[Array]:
     """Wait for messages to arrive. Returns (messages, robots): who has received each."""
-    yield from wait(context, context.views.radio.delay)
+    if context.views.radio.delay:
+        yield from wait(context, context.views.radio.delay)
     return context.views.radio.heard(numbers)
 
 
 def nearest_members(context: PlanningContext, chair: int, size: int) -> Array:
-    cells = context.site.cells[context.views.robots["cell"]]
-    apart = abs(cells["x"] - cells["x"][chair]) + abs(cells["y"] - cells["y"][chair])
-    ranked = np.argsort(apart, kind="stable").tolist()
+    if size == 1:
+        return np.array([chair])
+    cells = context.site.cells.take(context.known.robots["cell"])
+    xs, ys = cells["x"], cells["y"]
+    ranked = (abs(xs - xs[chair]) + abs(ys - ys[chair])).argsort(kind="stable").tolist()
     return np.array([robot for robot in ranked if robot not in context.outsiders][:size])
 
 
@@ -38,15 +41,14 @@ class Channel:
     members: Array  # the chair first; one that falls out of touch leaves
 
     def __post_init__(self) -> None:
-        self.order = int(self.context.views.robots["order"][self.chair])
+        self.order = int(self.context.known.robots["order"][self.chair])
 
     def announce(self, topic: Topic, rows: Array, bits: list[int]) -> Stage[None]:
         """The chair broadcasts. A member that misses any of it can't answer, and leaves."""
         if len(self.members) > 1 and len(rows):
             heard = yield from self.say(self.chair, topic, rows, bits, None)
-            present = np.asarray(heard.all(axis=0))[self.members]
-            present[0] = True
-            self.members = self.members[present]
+            if np.count_nonzero(heard) < heard.size - len(heard):  # the chair doesn't hear itself
+                self.members = self.members[np.append(True, heard[:, self.members[1:]].all(axis=0))]
 
     def collect(self, topic: Topic, rows: Array, bits: list[int]) -> Stage[Array]:
         """Each member sends its row to the chair. Returns those that got through, as they came."""
@@ -54,9 +56,11 @@ class Channel:
             return rows
         numbers = self.send(self.members[1:], topic, rows[1:], bits, self.chair)
         heard, received = yield from self.receive(numbers)
-        present = np.append(True, heard[:, self.chair])
-        self.members = self.members[present]
-        return np.vstack([rows[:1], received[:, : len(bits)]])[present]
+        rows = np.concatenate([rows[:1], received[:, : len(bits)]])
+        if np.count_nonzero(heard) < len(heard):
+            present = np.append(True, heard[:, self.chair])
+            self.members, rows = self.members[present], rows[present]
+        return rows
 
     def say(
         self, sender: int | Array, topic: Topic, rows: Array, bits: list[int], to: int | None
@@ -67,9 +71,9 @@ class Channel:
         self, sender: int | Array, topic: Topic, rows: Array, bits: list[int], to: int | None
     ) -> Array:
         """Put a message on the air for each row, and return their numbers."""
-        about = np.full((len(rows), 1), self.order % 2**_ORDER_BITS)
-        fields, radio = np.hstack([about, rows]), self.context.views.radio
-        return radio.tell(sender, topic, fields, [_ORDER_BITS, *bits], to)
+        fields = np.empty((len(rows), 1 + len(bits)), np.int64)
+        fields[:, 0], fields[:, 1:] = self.order % 2**_ORDER_BITS, rows
+        return self.context.views.radio.tell(sender, topic, fields, [_ORDER_BITS, *bits], to)
 
     def receive(self, numbers: Array) -> Stage[tuple[Array, Array]]:
         """Wait for messages. Returns who has received each, and its row as it went on the air."""

@@ -55,7 +55,7 @@ class _NetworkSitting(RadioSitting):
         settings: CouncilSettings,
         chair: int,
     ) -> None:
-        super().__init__(context, settings, chair, hearings=0)
+        super().__init__(context, settings, council.code, chair, hearings=0)
         self._council = council
 
     def generate(self) -> Stage[bool]:

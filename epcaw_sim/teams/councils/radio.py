@@ -8,11 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE, Array
+from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision, Vote
-from epcaw_sim.core.facts import CHARGER, GATE
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.messages import bits_for
 from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.plans import Plan, read_plan
 from epcaw_sim.planning.context import PlanningContext
@@ -21,11 +19,11 @@ from epcaw_sim.teams.councils.channel import Channel, nearest_members
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, Unfinished, at_once
 from epcaw_sim.teams.councils.selection import Ballot, Rule
 from epcaw_sim.teams.councils.settings import CouncilSettings, RefineSettings
+from epcaw_sim.teams.councils.slate import PlanCode, columns, joined
 from epcaw_sim.teams.councils.witness import disputed_claims, hear_witnesses
 
 _SCORE_BITS = 7
 _PROPOSALS = 2  # from each member but the chair
-_GATES_A_FIELD = 30
 _HEARINGS = 2
 _RETRY = 0.1  # trips
 
@@ -41,10 +39,11 @@ class RadioCouncil:
         self.rule, self.floor = rule, settings.floor
         self.pause, self.retry = 0, 1 + int(_RETRY * context.briefing.trip)
         self._settings, self._refine, self._context = settings, refine, context
+        self.code = PlanCode(context.site, context.briefing.robots)
 
     def convene(self, chair: int) -> "RadioSitting":
         hearings = _HEARINGS if self._refine.witness else 0
-        return RadioSitting(self._context, self._settings, chair, hearings)
+        return RadioSitting(self._context, self._settings, self.code, chair, hearings)
 
     def turns(self, chairs: list[int]) -> list[list[int]]:
         return [[chair] for chair in chairs]
@@ -77,9 +76,15 @@ class RadioCouncil:
 
 class RadioSitting:
     def __init__(
-        self, context: PlanningContext, settings: CouncilSettings, chair: int, hearings: int
+        self,
+        context: PlanningContext,
+        settings: CouncilSettings,
+        code: PlanCode,
+        chair: int,
+        hearings: int,
     ) -> None:
         self._context, self._settings, self._hearings = context, settings, hearings
+        self._code = code
         self._channel = Channel(context, chair, nearest_members(context, chair, settings.size))
         self._delegates = context.may_hand_over(chair)
         self._believed: Knowledge | None = None  # in place of what the members know
@@ -95,20 +100,22 @@ class RadioSitting:
         own, others = self._proposals(channel.members[:1], most)[0], channel.members[1:]
         offered = own[:0]
         if len(others):
-            theirs = self._proposals(others, _PROPOSALS).T
-            senders = np.tile(others, _PROPOSALS)[theirs["active"].ravel()]
-            offered = theirs[theirs["active"]]
+            theirs = self._proposals(others, _PROPOSALS)
+            ranks, rows = theirs["active"].T.nonzero()
+            senders, offered = others[rows], theirs.take(rows * _PROPOSALS + ranks)
             heard = yield from channel.say(
-                senders, Topic.PLAN, *self._encode(offered), channel.chair
+                senders, Topic.PLAN, self._code.rows(offered), self._code.bits, channel.chair
             )
-            offered = offered[heard[:, channel.chair]]
-        self._extend([own[:1], offered, own[1:]], most)
+            offered = offered.compress(heard[:, channel.chair])
+        self._slate = joined([own[:1], offered, own[1:]], most)
         return len(self._slate) > 0
 
     def evaluate(self) -> Stage[None]:
         """The chair reads out the slate, and each member sends its scores."""
         channel, slate = self._channel, self._slate
-        yield from channel.announce(Topic.PLAN, *self._encode(slate[self._announced :]))
+        if len(channel.members) > 1:
+            rows = self._code.rows(slate[self._announced :])
+            yield from channel.announce(Topic.PLAN, rows, self._code.bits)
         self._announced = len(slate)
         chances = self._context.scores(slate, channel.members, self._believed)
         self._by_ledger, scores = chances[:, -1], chances[:, :-1]
@@ -128,7 +135,7 @@ class RadioSitting:
             return False
         self._witnesses += heard
         own = self._proposals(self._channel.members[:1], _PROPOSALS)[0]
-        self._extend([own], len(self._slate) + _PROPOSALS)
+        self._slate = joined([self._slate, own], len(self._slate) + _PROPOSALS)
         return True
 
     def ballot(self) -> Ballot:
@@ -157,7 +164,7 @@ class RadioSitting:
 
     def _vote(self, winner: int) -> Vote:
         channel = self._channel
-        rows = self._slate[["robot", "item", "zone", "probability", "duration"]].tolist()
+        rows = columns(self._slate, "robot", "item", "zone", "probability", "duration")
         return Vote(
             order=channel.order,
             members=tuple(channel.members.tolist()),
@@ -170,27 +177,3 @@ class RadioSitting:
             witnesses=tuple(self._witnesses),
             winner=winner,
         )
-
-    def _extend(self, parts: list[Array], most: int) -> None:
-        plans = np.concatenate([self._slate, *parts], dtype=CANDIDATE)
-        keys = plans[["item", "zone", "robot", "charger", "gates"]].tolist()
-        active = plans["active"].tolist()
-        first = {key: place for place, key in reversed(list(enumerate(keys))) if active[place]}
-        self._slate = plans[sorted(first.values())[:most]]
-
-    def _encode(self, plans: Array) -> tuple[Array, list[int]]:
-        """A plan on the air. The rest of it follows from these fields and the public map."""
-        site, robots = self._context.site, self._context.briefing.robots
-        chargers, gates = site.kinds[CHARGER], int(site.kinds[GATE]["count"])
-        charger = site.cells["fact"][plans["charger"]] - chargers["first"] + 1
-        tag = plans["item"] - site.firsts[site.facts["product"][plans["item"]]]
-        columns = [
-            (tag, bits_for(site.rules["items_each"])),
-            (plans["zone"], bits_for(site.rules["zones"])),
-            (plans["robot"], bits_for(robots)),
-            (np.where(plans["charger"] == NONE, 0, charger), bits_for(chargers["count"] + 1)),
-        ]
-        for first in range(0, gates, _GATES_A_FIELD):
-            width = min(_GATES_A_FIELD, gates - first)
-            columns.append((plans["gates"] >> first & 2**width - 1, width))
-        return np.array([values for values, _ in columns]).T, [bits for _, bits in columns]

@@ -18,39 +18,47 @@ def hear_witnesses(channel: Channel, claims: Array) -> Stage[list[tuple[int, int
     if not len(claims):
         return []
     context, site = channel.context, channel.context.site
-    claim_bits = [bits_for(len(site.facts)), bits_for(site.kinds["values"].max())]
+    claim_bits = site.rules.evidence_bits[:2].tolist()  # those of a fact and of a value
     yield from channel.announce(Topic.CLAIM, claims, claim_bits)
     said = _freshness(context.testimony(channel.members, claims), context.views.step)
     freshness = yield from channel.collect(Topic.FRESHNESS, said, [_FRESHNESS_BITS] * len(claims))
-    uneven = np.flatnonzero(freshness.max(axis=0) > freshness.min(axis=0))
-    witnesses = channel.members[freshness.argmax(axis=0)[uneven]]
-    summons = np.stack([uneven, witnesses], axis=1)
-    robots = context.briefing.robots
-    yield from channel.announce(Topic.WITNESS, summons, [bits_for(len(claims)), bits_for(robots)])
+    members, summons = channel.members.tolist(), []
+    for claim, said_of_it in enumerate(freshness.T.tolist()):
+        if (freshest := max(said_of_it)) > min(said_of_it):
+            summons.append((claim, members[said_of_it.index(freshest)]))
+    if not summons:
+        return []
+    bits = [bits_for(len(claims)), bits_for(context.briefing.robots)]
+    yield from channel.announce(Topic.WITNESS, np.array(summons), bits)
 
-    present = np.isin(witnesses, channel.members)
-    witnesses, claims = witnesses[present], claims[uneven[present]]
-    evidence = context.testimony(witnesses, claims).diagonal()
-    unique = list({piece: place for place, piece in enumerate(evidence.tolist())}.values())
-    speaks = [place for place in unique if evidence["step"][place] != NONE]
+    members = channel.members.tolist()
+    present = np.array([each for each in summons if each[1] in members], np.int64).reshape(-1, 2)
+    witnesses = present[:, 1].copy()
+    evidence = context.testimony(witnesses, claims[present[:, 0]]).diagonal()
+    unique = {piece: place for place, piece in enumerate(evidence.tolist())}.values()
+    steps = evidence["step"].tolist()
+    speaks = [place for place in unique if steps[place] != NONE]
     if not speaks:
         return []
-    numbers = context.views.radio.share(witnesses[speaks], evidence[speaks])
+    witnesses, evidence = witnesses.take(speaks), evidence.take(speaks)
+    numbers = context.views.radio.share(witnesses, evidence)
     yield from arrival(context, numbers)
-    spoken = np.array(speaks)[numbers != NONE]
+    spoken = numbers != NONE
     return list(zip(witnesses[spoken].tolist(), evidence["fact"][spoken].tolist(), strict=True))
 
 
 def disputed_claims(slate: Array, scores: Array) -> Array:
     """(claims, 2): the fact and value of each assumption of the disputed plans, best first."""
-    highest, thrift = scores.max(axis=1), slate["thrift"]
-    differ = scores.min(axis=1) < (1 - _DISPUTED) * highest
-    matter = highest * thrift >= _MATTERS * (scores.mean(axis=1) * thrift).max()
-    ranked = np.argsort(-highest * thrift, kind="stable")
-    plans = slate[ranked[(differ & matter)[ranked]]]
-    used = np.arange(plans["facts"].shape[1]) < plans["assumptions"][:, None]
-    pairs = zip(plans["facts"][used].tolist(), plans["values"][used].tolist(), strict=True)
-    return np.array(list(dict.fromkeys(pairs))[: MAX_FIELDS - 1], np.int64).reshape(-1, 2)
+    rows, thrifts = scores.tolist(), slate["thrift"].tolist()
+    best_mean = max(sum(row) / len(row) * thrift for row, thrift in zip(rows, thrifts, strict=True))
+    hopes = [max(row) * thrift for row, thrift in zip(rows, thrifts, strict=True)]
+    counts, facts, values = (slate[name].tolist() for name in ("assumptions", "facts", "values"))
+    claims: dict[tuple[int, int], None] = {}
+    for plan in sorted(range(len(rows)), key=hopes.__getitem__, reverse=True):
+        differ = min(rows[plan]) < (1 - _DISPUTED) * max(rows[plan])
+        if differ and hopes[plan] >= _MATTERS * best_mean:
+            claims |= dict.fromkeys(zip(facts[plan][: counts[plan]], values[plan], strict=False))
+    return np.array(list(claims)[: MAX_FIELDS - 1], np.int64).reshape(-1, 2)
 
 
 def _freshness(evidence: Array, now: int) -> Array:
