@@ -9,7 +9,7 @@ from epcaw_sim.core.site import Site, distribution
 from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.jit.lanes import LANES, every, if_above, load, store
 from epcaw_sim.jit.scratch import LONGEST, scratch_like, scratch_row
-from epcaw_sim.rules.ageing import DOUBLE, age
+from epcaw_sim.rules.ageing import DOUBLE, age, drift_of
 
 _IMPOSSIBLE = 1e-30
 
@@ -73,7 +73,7 @@ def start_from_ledger(site: Site, probabilities: Array, model: Record, ledger: A
         kind, chances = site.kinds[fact.kind], scratch_row(fact.values)
         forget(chances, kind)
         weigh_record(chances, record.value, model.record_error[fact.kind])
-        age(chances, kind, model.hazard[fact.kind], -record.step, DOUBLE)
+        age(chances, drift_of(kind, model.hazard[fact.kind], DOUBLE), -record.step)
         copy(chances, distribution(probabilities, fact))
 
 

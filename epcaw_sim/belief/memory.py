@@ -5,7 +5,6 @@ misses so far. That is enough to apply evidence once, and to work a belief out a
 last sighting when evidence comes late or the belief model changes.
 """
 
-import math
 from typing import Any, NamedTuple
 
 from epcaw_sim.belief.filter import (
@@ -23,7 +22,7 @@ from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution, slot
 from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.jit.scratch import scratch_row
-from epcaw_sim.rules.ageing import SINGLE, age
+from epcaw_sim.rules.ageing import SINGLE, age, drift_of
 
 
 class Memory(NamedTuple):
@@ -140,39 +139,45 @@ def _retrace(
     site: Site, chances: Array, model: Record, memory: Memory, record: Record, index: int, now: int
 ) -> None:
     fact, sighting = site.facts[index], memory.sightings[index]
-    kind, error = site.kinds[fact.kind], model.record_error[fact.kind]
-    missed = scratch_row(fact.values)  # the step of each value's latest miss
-    for value in range(fact.values):
-        absence = memory.absences[slot(fact, value)]
-        missed[value] = absence.step if absence.times > 0 else math.inf
-    if sighting.value != NONE:
-        step = sighting.step
+    drift = drift_of(site.kinds[fact.kind], model.hazard[fact.kind], SINGLE)
+    error, seen = model.record_error[fact.kind], sighting.value != NONE
+    step = sighting.step if seen else record.step
+    if seen:
         reweigh(chances, sighting.value, 1.0, 0.0)
     else:
-        step = record.step
         weigh_record(chances, record.value, error)
-        _weigh_misses(chances, model, memory, fact, missed, step)
-    while step < now:
-        then = record.step if step < record.step else now
-        if record.tip != NONE and step < record.tipped < then:
-            then = record.tipped
-        for value in range(fact.values):
-            then = int(missed[value]) if step < missed[value] < then else then
-        age(chances, kind, model.hazard[fact.kind], then - step, SINGLE)
+    # Each later reading is a number that sorts by its step, and then by what it is: a miss of
+    # that value, the count, or the tip.
+    count, tip, sorts = fact.values, fact.values + 1, fact.values + 2
+    readings, held = scratch_row(sorts), 0
+    for value in range(fact.values):
+        absence = memory.absences[slot(fact, value)]
+        if absence.times > 0 and step + seen <= absence.step <= now:
+            held = _insert(readings, held, absence.step * sorts + value)
+    if record.step > step:
+        held = _insert(readings, held, record.step * sorts + count)
+    if record.tip != NONE and record.tipped > step:
+        held = _insert(readings, held, record.tipped * sorts + tip)
+    for place in range(held):
+        then, what = divmod(int(readings[place]), sorts)
+        age(chances, drift, then - step)
         step = then
-        _weigh_misses(chances, model, memory, fact, missed, step)
-        if record.step == step:
+        if what == count:
             weigh_record(chances, record.value, error)
-        if record.tip != NONE and record.tipped == step:
+        elif what == tip:
             weigh_tip(chances, record.tip, model.tip_accuracy)
+        else:
+            times = memory.absences[slot(fact, what)].times
+            reweigh(chances, what, miss_chance(model.recall[what], times), 1.0)
+    age(chances, drift, now - step)
     weigh_grips(chances, site.rules.slip, sighting.grips, sighting.slips)
 
 
 @inner
-def _weigh_misses(
-    chances: Array, model: Record, memory: Memory, fact: Record, missed: Array, step: int
-) -> None:
-    for value in range(fact.values):
-        if missed[value] == step:
-            times = memory.absences[slot(fact, value)].times
-            reweigh(chances, value, miss_chance(model.recall[value], times), 1.0)
+def _insert(ordered: Array, count: int, number: int) -> int:
+    """Into the first `count`, which stay in order. Returns how many there now are."""
+    place = count
+    while place > 0 and ordered[place - 1] > number:
+        ordered[place], place = ordered[place - 1], place - 1
+    ordered[place] = number
+    return count + 1

@@ -1,6 +1,7 @@
 """Arrays of named fields, which is how compiled code holds its state."""
 
 import os
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,7 +27,7 @@ class _QuickRecord(np.record):  # type: ignore[misc]
             raise AttributeError(name) from None
 
 
-class _PlainRecord(_QuickRecord):
+class _PlainRecord(_QuickRecord):  # type: ignore[misc]
     """Reads as in compiled code: a field hides a method of its name, and numbers are widened."""
 
     def __getattribute__(self, name: str) -> Any:
@@ -53,4 +54,9 @@ def read_only(array: Array) -> Array:
 
 def raw(records: Array) -> Array:
     """A view with no fields. Numpy copies these whole, and records slowly, field by field."""
-    return records.view(f"V{records.itemsize}")
+    return records.view(_bytes(records.itemsize))
+
+
+@cache
+def _bytes(size: int) -> np.dtype[Any]:
+    return np.dtype((np.void, size))

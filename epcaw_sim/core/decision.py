@@ -98,12 +98,14 @@ class Decision:
         """Any iterable will do for a list. The engine checks the values, against its warehouse."""
         given = vars(self)
         for name in ("actions", "confidence"):
-            if isinstance(given[name], _VIEWS):
+            if given[name] is not None and isinstance(given[name], _VIEWS):
                 given[name] = list(given[name])
         for name, kind in (("plans", Plan), ("votes", Vote), ("calls", Call)):
-            given[name] = as_sequence(given[name], f"a decision's {name}", kind)
+            if not _is_empty(given[name]):
+                given[name] = as_sequence(given[name], f"a decision's {name}", kind)
         for name in ("dropped", "refused"):
-            given[name] = as_robots(given[name], f"`{name}`")
+            if not _is_empty(given[name]):
+                given[name] = as_robots(given[name], f"`{name}`")
         for name in ("models", "rules"):
             check_mapping(given[name], f"A decision's {name}", "robot")
         if self.models:
@@ -113,6 +115,11 @@ class Decision:
             given["rules"] = {r: as_sequence(said, "a robot's rules", str) for r, said in rules}
         if self.beliefs is not None:
             check_mapping(self.beliefs, "Stated beliefs", "kind of fact")
+
+
+def _is_empty(given: Any) -> bool:
+    """As most parts of most decisions are, which spares them their checks."""
+    return type(given) in (list, tuple) and not given
 
 
 def _plain(numbers: Any, what: str) -> Any:

@@ -13,7 +13,6 @@ from epcaw_sim.core.messages import (
     EVIDENCE_FIELDS,
     EVIDENCE_TOPIC,
     MAX_FIELDS,
-    MESSAGE,
     TOPIC_BITS,
     evidence_choices,
 )
@@ -28,7 +27,7 @@ class Carrier(Protocol):
 
     @property
     def step_count(self) -> int: ...
-    def transmit(self, messages: Array) -> Array: ...
+    def transmit(self, topic: int, ends: Array, values: Array, bits: Array) -> Array: ...
     def heard(self, numbers: Array) -> Array: ...
     def contents(self, numbers: Array) -> Array: ...
     def allowances(self) -> Array: ...
@@ -46,22 +45,22 @@ class Radio:
         self._carrier, self._site, self._robots = carrier, site, robots
         self.delay = int(site.rules.radio_delay)
         self._choices = np.array(evidence_choices(site.rules, site.facts, robots))
-        self._evidence_bits = site.rules.evidence_bits.tolist()
-        self._evidence_cost = int(site.rules.header_bits) + sum(self._evidence_bits)
+        self._evidence_bits = site.rules.evidence_bits.astype(np.int64)
+        self._evidence_cost = int(site.rules.header_bits + self._evidence_bits.sum())
 
     def share(self, sender: ArrayLike, evidence: Array, to: ArrayLike | None = None) -> Array:
         """Send each piece of evidence as one message, to everyone unless `to` names a robot."""
         evidence = np.atleast_1d(evidence)
         if not set(EVIDENCE_FIELDS) <= set(evidence.dtype.names or ()):
             raise InputError("share() takes rows of views.evidence, as an array.")
-        values = np.array([evidence[name] for name in EVIDENCE_FIELDS]).T
-        if (
-            ((values < 0) | (values >= self._choices)).any()
-            or (evidence["value"] >= self._site.facts["values"][evidence["fact"]]).any()
-            or (evidence["step"] > self._carrier.step_count).any()
+        values = np.array([evidence[name] for name in EVIDENCE_FIELDS], np.int64).T.copy()
+        self._choices[-1] = self._carrier.step_count + 1
+        if np.count_nonzero((values < 0) | (values >= self._choices)) or np.count_nonzero(
+            values[:, 1] >= self._site.facts["values"][values[:, 0]]
         ):
             raise InputError("That is not evidence which a robot here could have sensed by now.")
-        return self._send(sender, to, EVIDENCE_TOPIC, values, self._evidence_bits)
+        ends = self._ends(sender, to, len(values))
+        return self._carrier.transmit(EVIDENCE_TOPIC, ends, values, self._evidence_bits)
 
     def tell(
         self,
@@ -79,13 +78,17 @@ class Radio:
             raise InputError(f"A message has 1 to {MAX_FIELDS} fields, and a width for each.")
         if values.dtype.kind not in "iub" or min(bits) < 1 or max(bits) > _MAX_WIDTH:
             raise InputError(f"A field is a whole number, 1 to {_MAX_WIDTH} bits wide.")
-        if np.count_nonzero(values.astype(np.int64, copy=False) >> np.array(bits)):
+        values, widths = np.ascontiguousarray(values, np.int64), np.array(bits, np.int64)
+        if np.count_nonzero(values >> widths):
             raise InputError(f"A field does not fit in its width of {list(bits)} bits.")
-        return self._send(sender, to, topic, values, bits)
+        return self._carrier.transmit(
+            int(topic), self._ends(sender, to, len(values)), values, widths
+        )
 
     def heard(self, numbers: Array) -> Array:
         """(messages, robots): who has received each, up to one step after its arrival."""
-        return self._carrier.heard(numbers) & (numbers != NONE)[:, None]
+        heard = self._carrier.heard(numbers)
+        return heard & (numbers != NONE)[:, None] if NONE in numbers.tolist() else heard
 
     def contents(self, numbers: Array) -> Array:
         """(messages, fields): what each says to those who have received it. A liar's is false."""
@@ -101,28 +104,20 @@ class Radio:
         messages, heard = self._carrier.inbox()
         return messages[heard[:, robot]]
 
-    def _send(
-        self,
-        sender: ArrayLike,
-        to: ArrayLike | None,
-        topic: int,
-        values: Array,
-        bits: Sequence[int],
-    ) -> Array:
-        named = [
-            [each] if type(each) is int else np.ravel(each).tolist()
-            for each in (sender, 0 if to is None else to)
-        ]
-        for robot in named[0] + named[1]:
-            if type(robot) is not int or not 0 <= robot < self._robots:
-                raise InputError(f"Senders and receivers are robots from 0 to {self._robots - 1}.")
-        if not {len(named[0]), len(named[1])} <= {1, len(values)}:
-            raise InputError("Give one sender or receiver, or one for each message.")
-        messages = np.zeros(len(values), MESSAGE)
-        messages["sender"], messages["to"] = sender, EVERYONE if to is None else to
-        messages["topic"] = topic
-        messages["fields"][:, : len(bits)], messages["bits"][:, : len(bits)] = values, bits
-        return self._carrier.transmit(messages)
+    def _ends(self, sender: ArrayLike, to: ArrayLike | None, count: int) -> Array:
+        """(2, messages): each one's sender and receiver."""
+        ends = []
+        for given in (sender,) if to is None else (sender, to):
+            robots = [given] if type(given) is int else np.asarray(given).ravel().tolist()
+            for robot in robots:
+                if type(robot) is not int or not 0 <= robot < self._robots:
+                    raise InputError(
+                        f"Senders and receivers are robots from 0 to {self._robots - 1}."
+                    )
+            if len(robots) not in (1, count):
+                raise InputError("Give one sender or receiver, or one for each message.")
+            ends.append(robots * count if len(robots) == 1 else robots)
+        return np.array([ends[0], [EVERYONE] * count] if to is None else ends, np.int64)
 
 
 def arrivals(radio: Radio) -> tuple[Array, Array]:

@@ -126,7 +126,7 @@ def distribution(probabilities: Array, fact: Record) -> Array:
 
 
 @inline
-def slot(fact: Record, value: Any) -> int:
+def slot(fact: Record, value: Any) -> Any:
     """The index of one value of a FACT in a vector of probabilities."""
     return fact.offset + value * fact.stride
 

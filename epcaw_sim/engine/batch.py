@@ -60,6 +60,7 @@ class Batch:
 
     def __init__(self, scenario: Scenario, size: int, unpiloted: tuple[int, ...] = ()) -> None:
         self.size, self.unpiloted = size, unpiloted
+        self.robots, self._steps = scenario.robots, scenario.steps
         self.site = build_site(scenario)
         self.laws = build_laws(scenario, self.site)
         self.state = new_state(self.site, self.laws, scenario.robots, size)
@@ -92,15 +93,15 @@ class Batch:
 
     @property
     def done(self) -> bool:
-        return self.step_count >= self.scenario.steps
+        return self.step_count >= self._steps
 
     def require_started(self) -> None:
         if not self.started:
             raise RuntimeError("No episode has started: call reset() first.")
 
     def require_running(self) -> None:
-        self.require_started()
-        if self.done:
+        if not self.started or self.step_count >= self._steps:
+            self.require_started()
             raise RuntimeError("The episode is over: call reset() to start another.")
 
     def restart(self, seeds: Array, spread: Callable[[Callable[[int, int], None]], None]) -> None:
@@ -120,7 +121,7 @@ class Batch:
     def _start_pilots(self) -> Pilot:
         if self.pilots is None:
             candidates = self.scenario.settings.observation.candidates
-            self.pilots = new_pilots(self.site, self.scenario.robots, self.size, candidates)
+            self.pilots = new_pilots(self.site, self.robots, self.size, candidates)
             self._make_judges(self.pilots.routes)
         start_pilots(self.pilots, self.starts, self.unpiloted)
         return self.pilots
@@ -149,7 +150,7 @@ class Batch:
     def judge(self, first: int, last: int) -> None:
         """Work out the losses of the plans that are about to be declared."""
         judges = self._judges or self._make_judges(
-            new_routes(self.site, self.scenario.robots, batch=self.size)
+            new_routes(self.site, self.robots, batch=self.size)
         )
         judge_declared(self.site, self.state, judges, first, last)
 
@@ -179,7 +180,7 @@ class Batch:
         for index in range(len(self._buffers)):
             if sys.getrefcount(self._buffers[index]) <= _UNSHARED:
                 return self._buffers[index]
-        buffer = np.empty((self.size, self.scenario.robots, self.layout.size), np.float32)
+        buffer = np.empty((self.size, self.robots, self.layout.size), np.float32)
         self._buffers = [*self._buffers[1 - _SPARE_BUFFERS :], buffer]
         return buffer
 

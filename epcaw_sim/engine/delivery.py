@@ -1,16 +1,45 @@
 """Hands messages that are due to their receivers, and the evidence in them to their beliefs."""
 
+from typing import Annotated
+
 from epcaw_sim.belief.memory import could_hold, take_in_late
 from epcaw_sim.belief.minds import hear, ignores, memory_of
-from epcaw_sim.core.arrays import Record
-from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC
+from epcaw_sim.core.arrays import Array, Record
+from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC, MESSAGE
+from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.state import State
-from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.tracking.posterior import note_unheard
 from epcaw_sim.tracking.state import own_rows
-from epcaw_sim.world.radio import is_lost, size_of
+from epcaw_sim.world.radio import is_lost, send, size_of
 from epcaw_sim.world.sensing import recall_of
+
+RADIO = "the radio"
+
+
+@kernel(RADIO)
+def transmit(
+    site: Site,
+    laws: Laws,
+    states: State,
+    topic: int,
+    ends: Annotated[Array, "i8", "2, messages"],
+    values: Annotated[Array, "i8", "messages, fields"],
+    bits: Annotated[Array, "i8", "fields"],
+    messages: Annotated[Array, MESSAGE, "messages"],
+    numbers: Annotated[Array, "i8", "messages"],
+) -> None:
+    """Send messages in the first world now. Fills in `messages`, which is blank, and `numbers`."""
+    state = states[0]
+    for place in range(len(messages)):
+        message = messages[place]
+        message.sender, message.to, message.topic = ends[0, place], ends[1, place], topic
+        copy(values[place], message.fields)
+        copy(bits, message.bits)
+        state.tracker.totals.forged |= _is_forged(site, state, message)
+        numbers[place] = send(site, state.air, message, state.world.clock.step)
+    deliver_messages(site, laws, state)
 
 
 @inner
@@ -46,7 +75,7 @@ def deliver_messages(site: Site, laws: Laws, state: State) -> None:
 
 
 @inner
-def is_forged(site: Site, state: State, message: Record) -> bool:
+def _is_forged(site: Site, state: State, message: Record) -> bool:
     """Is it evidence that neither its sender nor its witness holds?"""
     minds, evidence = state.minds, state.unpacked
     if message.topic != EVIDENCE_TOPIC:

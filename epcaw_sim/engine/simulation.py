@@ -9,8 +9,8 @@ import numpy as np
 from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array, raw, read_only
 from epcaw_sim.core.decision import Decision, Vote
-from epcaw_sim.core.facts import EVIDENCE
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.robots import ACTIONS
@@ -28,8 +28,9 @@ from epcaw_sim.engine.checks import (
     checked_actions,
     checked_confidence,
 )
+from epcaw_sim.engine.delivery import transmit
 from epcaw_sim.engine.stating import ORDER, checked_beliefs
-from epcaw_sim.engine.step import finish_scores, transmit
+from epcaw_sim.engine.step import finish_scores
 from epcaw_sim.errors import InputError
 from epcaw_sim.planning.context import watch_plans_under_way
 from epcaw_sim.scenario.load import load_scenario
@@ -106,7 +107,7 @@ class Simulation(Batch):
 
     def act(self, actions: Any) -> list[dict[str, Array]]:
         """The short way to step on actions and nothing else. Returns the observations."""
-        self.state.actions[0] = checked_actions(actions, self.scenario.robots, self.choices)
+        self.state.actions[0] = checked_actions(actions, self.robots, self.choices)
         if self._sight != Sight.OWN:  # a reference has played until now
             self.access = "own"
             self._score_statements(Decision(()))
@@ -116,9 +117,9 @@ class Simulation(Batch):
     def step(self, decision: Decision) -> None:
         """Carry out a decision. One that is not valid raises InputError and changes nothing."""
         self.require_running()
-        site, state, robots = self.site, self.state, self.scenario.robots
+        site, state, robots = self.site, self.state, self.robots
         actions = checked_actions(decision.actions, robots, self.choices)
-        members = (member for vote in decision.votes for member in vote.members)
+        members = [member for vote in decision.votes for member in vote.members]
         for robot in (
             *decision.dropped,
             *decision.refused,
@@ -219,7 +220,7 @@ class Simulation(Batch):
         if access != "own":
             beliefs = reference_beliefs(self, knows_truth=access == "truth")
             knowledge = replace(knowledge, beliefs=read_only(beliefs))
-        evidence = raw(world.evidence[0, : world.clock["evidence"][0]]).copy().view(EVIDENCE)
+        evidence = world.evidence[0].take(np.arange(world.clock["evidence"][0]))
         masks, site = knowledge.masks, self._public_site
         if self.choices != ACTIONS or self.piloted:
             masks = masks if self.unpiloted else read_only(self.masks()[0])
@@ -286,28 +287,25 @@ class Simulation(Batch):
         sums = summary.details(self.state.tracker.totals[0]) | self._statements.details()
         return sums | (self._orders.details() if self._orders else {})
 
-    def transmit(self, messages: Array) -> Array:
-        """Send MESSAGEs that a Radio has checked, and return their numbers."""
+    def transmit(self, topic: int, ends: Array, values: Array, bits: Array) -> Array:
+        """Send what a Radio has checked, and return the messages' numbers."""
         self.require_running()
-        numbers = np.empty(len(messages), np.int64)
-        transmit(self.site, self.laws, self.state, messages, numbers)
+        messages, numbers = np.zeros(len(values), MESSAGE), np.empty(len(values), np.int64)
+        transmit(self.site, self.laws, self.state, topic, ends, values, bits, messages, numbers)
         self._sending.append(messages)
-        self._fairness.note_messages(messages)
+        if len(messages):
+            self._fairness.note_topic(topic)
         return numbers
 
     def heard(self, numbers: Array) -> Array:
-        return self.state.air.heard[0].take(numbers % self.state.air.heard.shape[1], axis=0)
+        return self.state.air.heard[0].take(numbers, axis=0, mode="wrap")
 
     def contents(self, numbers: Array) -> Array:
-        return self._messages(numbers)["fields"]
-
-    def _messages(self, numbers: Array) -> Array:
-        ring = self.state.air.messages[0]
-        return ring.take(numbers % len(ring))
+        return self.state.air.messages[0].take(numbers, mode="wrap")["fields"]
 
     def question(self, robot: int, fact: int) -> bool:
         self.require_running()
-        check_index(robot, self.scenario.robots, "robot")
+        check_index(robot, self.robots, "robot")
         check_index(fact, len(self.site.facts), "fact")
         world = self.state.world
         put = put_question(self.site, world.clock[0], world.robots[0, robot], fact)
@@ -324,7 +322,7 @@ class Simulation(Batch):
     def inbox(self) -> tuple[Array, Array]:
         traffic = self.state.air.traffic[0]
         numbers = np.arange(traffic.inbox_from, traffic.inbox_to)
-        return self._messages(numbers), self.heard(numbers)
+        return self.state.air.messages[0].take(numbers, mode="wrap"), self.heard(numbers)
 
     @cached_property
     def _public_site(self) -> Site:
@@ -332,7 +330,7 @@ class Simulation(Batch):
 
     @cached_property
     def _radio(self) -> Radio:
-        return Radio(self, self.site, self.scenario.robots)
+        return Radio(self, self.site, self.robots)
 
     @cached_property
     def _supervisor(self) -> Supervisor:

@@ -5,11 +5,10 @@ from typing import Annotated, TypeAlias
 from epcaw_sim.belief.minds import Minds, age_minds, remodel, start_minds, take_in
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.facts import STOCK
-from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.core.robots import Action
 from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Laws, Site
-from epcaw_sim.engine.delivery import deliver_messages, is_forged
+from epcaw_sim.engine.delivery import deliver_messages
 from epcaw_sim.engine.observation import Template, Vectors, observe_world
 from epcaw_sim.engine.state import SIMULATOR, State
 from epcaw_sim.jit.decorators import inner, kernel
@@ -26,12 +25,11 @@ from epcaw_sim.tracking.posterior import (
 from epcaw_sim.tracking.scores import score_other_kinds, score_stock
 from epcaw_sim.tracking.state import Tracker
 from epcaw_sim.world.orders import assign, refuse, release_item
-from epcaw_sim.world.radio import clear_air, end_step, send
+from epcaw_sim.world.radio import clear_air, end_step
 from epcaw_sim.world.start import start_world
 from epcaw_sim.world.state import World
 from epcaw_sim.world.step import clear_events, share_rewards, step_world, update_masks
 
-RADIO = "the radio"
 Stated: TypeAlias = Annotated[Array, "f4", "worlds, robots, vector"]  # with 0 robots if none state
 
 
@@ -116,22 +114,6 @@ def reset(
 def finish_scores(site: Site, states: State) -> None:
     """Of the first world's built-in beliefs, of which a step scores stock alone."""
     score_other_kinds(site, states[0].world, states[0].tracker, states[0].minds.beliefs)
-
-
-@kernel(RADIO)
-def transmit(
-    site: Site,
-    laws: Laws,
-    states: State,
-    messages: Annotated[Array, MESSAGE, "messages"],
-    numbers: Annotated[Array, "i8", "messages"],
-) -> None:
-    """Send messages in the first world now, and write the number that each was given."""
-    state = states[0]
-    for place in range(len(messages)):
-        state.tracker.totals.forged |= is_forged(site, state, messages[place])
-        numbers[place] = send(site, state.air, messages[place], state.world.clock.step)
-    deliver_messages(site, laws, state)
 
 
 @inner

@@ -4,12 +4,13 @@ In a step, a fact with value v is drawn afresh from its prior with chance hazard
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from epcaw_sim.core.arrays import Array, Record
 from epcaw_sim.core.rows import copy
-from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.jit.lanes import LANES, every, load, store, total
 from epcaw_sim.jit.scratch import scratch_row
 
@@ -27,32 +28,49 @@ _SLOPES = 0.5017 * (1 / np.tan(0.6407 * _ANGLES) - 0.6407 * _ANGLES / np.sin(0.6
 _WEIGHTS = 2 * np.exp(_POINTS) * (0.2645 - 1j * _SLOPES)
 
 
-@inner
-def age(chances: Array, kind: Record, hazard: Array, steps: int, negligible: float) -> None:
-    """`chances` are a scratch row."""
+class Drift(NamedTuple):
+    """Of one kind of fact, under one model."""
+
+    prior: Array
+    hazard: Array
+    highest: float  # hazard
+    negligible: float  # SINGLE or DOUBLE
+
+
+@inline
+def drift_of(kind: Record, hazard: Array, negligible: float) -> Drift:
     highest = 0.0
-    for value in range(len(chances) if kind.drifts else 0):
+    for value in range(kind.values if kind.drifts else 0):
         highest = max(highest, hazard[value])
-    if steps * highest > _FEW:
-        _age_by_transform(chances, kind.prior, hazard, steps)
-    elif steps * highest > negligible:
-        _age_by_redraws(chances, kind.prior, hazard, min(highest, 1 - 1e-12), steps, negligible)
+    return Drift(kind.prior, hazard, highest, negligible)
+
+
+@inline
+def age(chances: Array, drift: Drift, steps: int) -> None:
+    """`chances` are a scratch row."""
+    if steps * drift.highest > _FEW:
+        _age_by_transform(chances, drift.prior, drift.hazard, steps)
+    elif steps * drift.highest > drift.negligible:
+        _age_by_redraws(chances, drift, steps)
 
 
 @inner
-def _age_by_redraws(
-    chances: Array, prior: Array, hazard: Array, rate: float, steps: int, negligible: float
-) -> None:
-    """Redraws are offered at one `rate`, and taken with chance hazard / rate.
+def _age_by_redraws(chances: Array, drift: Drift, steps: int) -> None:
+    """Redraws are offered at one rate, and taken with chance hazard / rate.
 
     So the result is a mean over the number of offers, which is binomial.
     """
-    values = len(chances)
+    values, prior, hazard, rate = (
+        len(chances),
+        drift.prior,
+        drift.hazard,
+        min(drift.highest, 1 - 1e-12),
+    )
     after, mean = scratch_row(values + -values % LANES), scratch_row(values + -values % LANES)
     copy(chances, after)
     weight, offers, odds = math.exp(steps * math.log1p(-rate)), 0, rate / (1 - rate)
     per_offer = every(after, 1 / rate)
-    while weight > negligible or offers <= steps * rate:
+    while weight > drift.negligible or offers <= steps * rate:
         leaving = every(after, 0)
         for first in range(0, values, LANES):
             leaving += load(after, first, LANES) * load(hazard, first, values - first)

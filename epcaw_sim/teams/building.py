@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from epcaw_sim.engine.step import RADIO
+from epcaw_sim.engine.delivery import RADIO
 from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.files.writing import note_input
 from epcaw_sim.planning.context import PlanningContext

@@ -22,8 +22,9 @@ class Fairness:
         self.unfair: set[str] = set()  # fields of the summary
         self._own_words = False
 
-    def note_messages(self, messages: Array) -> None:
-        self._own_words = self._own_words or bool((messages["topic"] != EVIDENCE_TOPIC).any())
+    def note_topic(self, topic: int) -> None:
+        """Of messages that the team has sent."""
+        self._own_words |= topic != EVIDENCE_TOPIC
 
     def note(self, decision: Decision, sight: Sight, site: Site, built_in: Array) -> None:
         """The built-in beliefs read evidence alone too, so whatever repeats them is fair game."""

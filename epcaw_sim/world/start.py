@@ -7,7 +7,7 @@ from epcaw_sim.core.facts import MEANING, Reading
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.jit.scratch import scratch_row
-from epcaw_sim.rules.ageing import DOUBLE, STEPPED_TRIPS, age
+from epcaw_sim.rules.ageing import DOUBLE, STEPPED_TRIPS, age, drift_of
 from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform, weighted
 from epcaw_sim.world.drift import counted, drifted
 from epcaw_sim.world.orders import deal_orders
@@ -72,7 +72,7 @@ def _drifted_since(site: Site, hazard: Array, value: int, seed: Any, then: int, 
     if then < recent:
         chances = scratch_row(kind.values)
         chances[value] = 1
-        age(chances, kind, hazard, recent - then, DOUBLE)
+        age(chances, drift_of(kind, hazard, DOUBLE), recent - then)
         value = weighted(chances, kind.values, uniform(seed, Stream.LEAP, 0, fact))
     for step in range(max(then, recent) + 1, 1):
         value = drifted(kind, hazard[value], value, seed, step, fact)

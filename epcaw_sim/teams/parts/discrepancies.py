@@ -89,27 +89,45 @@ def test_records(
         history.discrepancies[piece.robot, which, record.value] += not agrees
 
 
-def estimate(site: Site, history: RecordTests, first: Record, kind: int) -> tuple[Array, Array]:
-    """Each robot's drift by value, (robots, values), and its mean record error, (robots,).
+class Estimator:
+    """Of one kind of fact. It works afresh only on the values that have been tested since."""
 
-    Drift is a geometric mean: the plain mean of so skewed a posterior would age records too fast.
-    `first` is the model that robots start with, which centres the prior.
-    """
-    rates = rate_grid(site)
-    scatter = _log_normal(rates, rates[:, None], _SCATTER)  # (shared, own)
-    prior = np.outer(
-        _log_normal(rates, max(first.hazard[kind, 0], rates[0]), _SHARED_SPREAD),
-        _log_normal(ERRORS, max(first.record_error[kind], ERRORS[0]), _ERROR_SPREAD),
-    )
-    logs = history.log_likelihood[:, kind, : site.kinds[kind]["values"]]
-    likelihood = np.exp(logs - logs.max(axis=(2, 3), keepdims=True)) + 1e-200
-    marginal = scatter @ likelihood  # (robots, values, shared, errors)
-    log_weights = np.log(marginal).sum(axis=1) + np.log(prior)
-    weights = np.exp(log_weights - log_weights.max(axis=(1, 2), keepdims=True))
-    weights /= weights.sum(axis=(1, 2), keepdims=True)
-    own = (scatter * np.log(rates)) @ likelihood / marginal
-    drift = np.exp((own * weights[:, None]).sum(axis=(2, 3))) * site.kinds[kind]["drifts"]
-    return np.minimum(drift, 1.0), weights.sum(axis=1) @ ERRORS
+    def __init__(self, site: Site, history: RecordTests, first: Record, kind: int) -> None:
+        """`first` is the model that robots start with, which centres the prior."""
+        rates = rate_grid(site)
+        self._history, self._kind, self._drifts = history, kind, site.kinds[kind]["drifts"]
+        self._scatter = _log_normal(rates, rates[:, None], _SCATTER)  # (shared, own)
+        self._log_rates = self._scatter * np.log(rates)
+        shared = _log_normal(rates, max(first.hazard[kind, 0], rates[0]), _SHARED_SPREAD)
+        errors = _log_normal(ERRORS, max(first.record_error[kind], ERRORS[0]), _ERROR_SPREAD)
+        self._log_prior = np.log(np.outer(shared, errors))
+        # Each is (robots, values, rates, errors), and the last two are by the shared rate.
+        shape = len(history.discrepancies), site.kinds[kind]["values"], len(rates), len(ERRORS)
+        self._seen, self._log_marginal, self._own = np.zeros((3, *shape))
+        self._found: tuple[Array, Array] | None = None
+
+    def __call__(self) -> tuple[Array, Array]:
+        """Each robot's drift by value, (robots, values), and its mean record error, (robots,).
+
+        Drift is a geometric mean: so skewed a posterior's plain mean would age records too fast.
+        """
+        logs = self._history.log_likelihood[:, self._kind, : self._seen.shape[1]]
+        tested = (logs != self._seen).any(axis=(2, 3)) | (self._found is None)
+        if self._found is None or tested.any():
+            fresh = self._seen[tested] = logs[tested]
+            likelihood = np.exp(fresh - fresh.max(axis=(1, 2), keepdims=True)) + 1e-200
+            marginal = self._scatter @ likelihood
+            self._log_marginal[tested] = np.log(marginal)
+            self._own[tested] = self._log_rates @ likelihood / marginal
+            self._found = self._pooled()
+        return self._found
+
+    def _pooled(self) -> tuple[Array, Array]:
+        log_weights = self._log_marginal.sum(axis=1) + self._log_prior
+        weights = np.exp(log_weights - log_weights.max(axis=(1, 2), keepdims=True))
+        weights /= weights.sum(axis=(1, 2), keepdims=True)
+        drift = np.exp(np.einsum("rvse,rse->rv", self._own, weights)) * self._drifts
+        return np.minimum(drift, 1.0), weights.sum(axis=1) @ ERRORS
 
 
 def _log_normal(grid: Array, centre: Array | float, spread: float) -> Array:

@@ -1,6 +1,8 @@
 """Stage 5, over time: all that a team learns of one warehouse."""
 
 import math
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,7 +11,7 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import KIND_NAMES, SKILL, STOCK
 from epcaw_sim.core.views import Briefing, first_model_of, site_of
-from epcaw_sim.teams.parts.discrepancies import estimate, new_history
+from epcaw_sim.teams.parts.discrepancies import Estimator, new_history
 
 NO_RULE = 2**30
 _ENOUGH = 2  # discrepancies in a zone before a robot makes a rule of them
@@ -36,29 +38,34 @@ class Experience:
 
     def reflect(self) -> dict[int, BeliefModel]:
         """Work the history into each robot's rules, and return the models that it supports."""
-        site, first = site_of(self._briefing), first_model_of(self._briefing)
-        kinds = [kind for kind in range(len(site.kinds)) if kind != SKILL]
-        learned = {kind: estimate(site, self.history, first, kind) for kind in kinds}
+        learned = {kind: estimator() for kind, estimator in self._estimators.items()}
         zones = len(self._briefing.zones)
         ages = _rounded(-math.log(_TRUSTED) / learned[STOCK][0][:, :zones])
         self.rules = np.where(
             self.history.discrepancies[:, STOCK, :zones] >= _ENOUGH, ages, NO_RULE
         )
+        drifts: dict[str, Any] = {KIND_NAMES[kind]: drift for kind, (drift, _) in learned.items()}
+        errors = {KIND_NAMES[kind]: error.tolist() for kind, (_, error) in learned.items()}
         return {
             robot: BeliefModel(
-                drift={KIND_NAMES[kind]: learned[kind][0][robot].tolist() for kind in kinds},
-                record_error={KIND_NAMES[kind]: float(learned[kind][1][robot]) for kind in kinds},
+                drift={name: rows[robot] for name, rows in drifts.items()},
+                record_error={name: rows[robot] for name, rows in errors.items()},
             )
             for robot in range(self._briefing.robots)
         }
 
     def rules_in_words(self, robot: int) -> list[str]:
-        ages = self.rules[robot]
+        ages = self.rules[robot].tolist()
         return [
-            f"verify {self._briefing.zones[zone]}'s records older than {ages[zone]} steps"
-            for zone in np.argsort(ages, kind="stable")
-            if ages[zone] != NO_RULE
+            f"verify {self._briefing.zones[zone]}'s records older than {age} steps"
+            for age, zone in sorted((age, zone) for zone, age in enumerate(ages) if age != NO_RULE)
         ]
+
+    @cached_property
+    def _estimators(self) -> dict[int, Estimator]:
+        site, first = site_of(self._briefing), first_model_of(self._briefing)
+        kinds = [kind for kind in range(len(site.kinds)) if kind != SKILL]
+        return {kind: Estimator(site, self.history, first, kind) for kind in kinds}
 
 
 def _rounded(ages: Array) -> Array:

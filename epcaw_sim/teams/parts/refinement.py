@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.decision import BeliefModel, Decision
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.councils.settings import RefineSettings
@@ -12,6 +12,9 @@ from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
 
 _REFLECT = 1.0  # trips between two revisions of what has been learned
+# A new model has its robot rethink every item. So in a large warehouse robots take turns, and no
+# step has more than about so many items rethought.
+_REWORKED = 32_768
 
 
 class OutcomeTally(Part):
@@ -45,16 +48,22 @@ class Learning(Part):
         self._tests = new_tests(context.site, context.briefing.robots)
         self._rates = rate_grid(context.site)
         self._period = int(_REFLECT * context.briefing.trip) + 1
+        self._unassumed: dict[int, BeliefModel] = {}  # by robot, in the order of their turns
+        self._at_once = max(1, _REWORKED // len(context.site.shelves))
         self._rules_said: list[list[str]] = [[] for _ in range(context.briefing.robots)]
 
     def observe(self, planner: Planner) -> None:
         context, views, history = self._context, planner.views, self._experience.history
         test_records(context.site, context.known, views.evidence, self._rates, self._tests, history)
-        if views.step % self._period or not history.discrepancies.any():
-            return
-        for robot, model in self._experience.reflect().items():
-            if self._settings.drift:
-                planner.assume(robot, model)
-            rules = self._experience.rules_in_words(robot) if self._settings.rules else []
-            if rules != self._rules_said[robot]:
-                context.rules[robot] = self._rules_said[robot] = rules
+        if views.step % self._period == 0 and history.discrepancies.any():
+            self._reflect()
+        for robot in list(self._unassumed)[: self._at_once]:
+            planner.assume(robot, self._unassumed.pop(robot))
+
+    def _reflect(self) -> None:
+        models = self._experience.reflect()
+        if self._settings.drift:
+            self._unassumed |= models
+        for robot in models if self._settings.rules else ():
+            if (rules := self._experience.rules_in_words(robot)) != self._rules_said[robot]:
+                self._context.rules[robot] = self._rules_said[robot] = rules

@@ -16,7 +16,7 @@ from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.planning.scoring import record_holds
-from epcaw_sim.teams.parts.discrepancies import ERRORS, RecordTests, estimate, rate_grid
+from epcaw_sim.teams.parts.discrepancies import ERRORS, Estimator, RecordTests, rate_grid
 
 # The centre of a robot's wide prior. The model that it was issued with may be far out.
 _STAY, _ERROR = 12.0, 0.1  # trips; share of fresh records that are wrong
@@ -98,8 +98,8 @@ def notice_changes(lessons: Lessons) -> bool:
     return True
 
 
-def conclusions(site: Site, history: RecordTests) -> dict[int, tuple[Array, Array]]:
-    """By kind: each robot's drift by value, and its record error."""
+def new_estimators(site: Site, history: RecordTests) -> dict[int, Estimator]:
+    """By kind."""
     centre = np.zeros(1, MODEL)[0]
     centre.hazard[:], centre.record_error[:] = 1 / (_STAY * site.rules.trip), _ERROR
-    return {kind: estimate(site, history, centre, kind) for kind in (STOCK, GATE, CHARGER, WEIGHT)}
+    return {kind: Estimator(site, history, centre, kind) for kind in (STOCK, GATE, CHARGER, WEIGHT)}

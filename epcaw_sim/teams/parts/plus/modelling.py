@@ -5,7 +5,7 @@ from epcaw_sim.core.facts import KIND_NAMES
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.parts.discrepancies import RecordTests
 from epcaw_sim.teams.parts.plus.intake import Notebooks
-from epcaw_sim.teams.parts.plus.lessons import conclusions, notice_changes
+from epcaw_sim.teams.parts.plus.lessons import new_estimators, notice_changes
 from epcaw_sim.teams.parts.plus.recall import recalls
 from epcaw_sim.teams.parts.plus.settings import PlusSettings
 from epcaw_sim.teams.parts.plus.trust import Trust
@@ -24,7 +24,7 @@ class Modelling(Part):
         books: Notebooks,
         trust: Trust,
     ) -> None:
-        self._settings, self._site, self._history = settings, context.site, history
+        self._settings, self._estimators = settings, new_estimators(context.site, history)
         self._books, self._trust = books, trust
         self._began = self._reflect_at = context.views.step
 
@@ -40,9 +40,7 @@ class Modelling(Part):
 
     def _revise(self, planner: Planner) -> None:
         settings = self._settings
-        learned = {
-            KIND_NAMES[k]: each for k, each in conclusions(self._site, self._history).items()
-        }
+        learned = {KIND_NAMES[kind]: estimator() for kind, estimator in self._estimators.items()}
         drifts = {name: drift.tolist() for name, (drift, _) in learned.items() if settings.drift}
         errors = {name: error.tolist() for name, (_, error) in learned.items() if settings.ledger}
         for robot, recall in enumerate(recalls(self._books.findings).tolist()):
