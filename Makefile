@@ -7,9 +7,9 @@ BIN := .venv/bin
 run: .venv/installed
 	@$(BIN)/epcaw tour
 
-# Compiling comes first, or each of pytest's workers would do it for itself.
+# The tests check bounds, so they have compiled code of their own.
 test: .venv/installed-test
-	$(BIN)/python -m tests.warm_up
+	NUMBA_BOUNDSCHECK=1 $(BIN)/epcaw compile
 	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
 samples: .venv/installed

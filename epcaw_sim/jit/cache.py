@@ -32,8 +32,8 @@ _DIGITS = 16
 
 
 def cache_of(function: Callable[..., Any]) -> "KeptCode | None":
-    """None if no folder can be written."""
-    if _folder_of(function.__module__) is None:
+    """None if it is not of this package, or no folder can be written."""
+    if _file_of(function.__module__) is None or _folder_of(function.__module__) is None:
         return None
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"

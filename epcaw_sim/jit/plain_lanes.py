@@ -23,6 +23,11 @@ def load(array: Any, start: int, width: int) -> Any:
     return lanes
 
 
+def load_ahead(array: Any, start: int, width: int) -> Any:
+    """As `load`, and compiled code also asks memory for what it will want a few lanes later."""
+    return load(array, start, width)
+
+
 def store(array: Any, start: int, width: int, lanes: Any) -> None:
     array[_places(start, width)] = lanes[:width]
 

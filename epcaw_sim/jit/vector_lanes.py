@@ -53,6 +53,10 @@ def _access(context: Any, builder: Any, kind: Any, given: Any, start: Any, width
 
 def _masked(builder: Any, verb: str, kind: Any, returns: Any, arguments: list[Any]) -> Any:
     name = f"llvm.masked.{verb}.v{LANES}f{8 * kind.dtype.itemsize}.p0"
+    return _call(builder, name, returns, arguments)
+
+
+def _call(builder: Any, name: str, returns: Any, arguments: list[Any]) -> Any:
     signature = ir.FunctionType(returns, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
@@ -65,25 +69,31 @@ def _lanes_of(array: SpanType) -> _LanesType:
     return _LanesType(from_dtype(array.dtype))
 
 
-@intrinsic
-def load(_: Any, array: Any, start: Any, width: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        pointer, mask, whole = _access(context, builder, array, *arguments)
-        vector = context.get_value_type(signature.return_type)
-        found = cgutils.alloca_once(builder, vector)
-        with builder.if_else(whole, likely=True) as (plain, partial):
-            with plain:
-                builder.store(
-                    tagged(builder.load(pointer, align=4, typ=vector), array.dtype), found
-                )
-            with partial:
-                given = [pointer, _INDEX(4), mask, ir.Constant(vector, None)]
-                builder.store(_masked(builder, "load", array, vector, given), found)
-        return builder.load(found)
+def _loader(ahead: int) -> Any:
+    @intrinsic
+    def read(_: Any, array: Any, start: Any, width: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            pointer, mask, whole = _access(context, builder, array, *arguments)
+            vector = context.get_value_type(signature.return_type)
+            found = cgutils.alloca_once(builder, vector)
+            if ahead:  # to be read; into every cache; data
+                hint = [builder.gep(pointer, [_INDEX(ahead)]), *map(_INDEX, (0, 3, 1))]
+                _call(builder, "llvm.prefetch.p0", ir.VoidType(), hint)
+            with builder.if_else(whole, likely=True) as (plain, partial):
+                with plain:
+                    plainly = builder.load(pointer, align=4, typ=vector)
+                    builder.store(tagged(plainly, array.dtype), found)
+                with partial:
+                    given = [pointer, _INDEX(4), mask, ir.Constant(vector, None)]
+                    builder.store(_masked(builder, "load", array, vector, given), found)
+            return builder.load(found)
 
-    if not _is_row(array):
-        return None
-    return _lanes_of(array)(array, types.intp, types.intp), build
+        return (_lanes_of(array)(array, types.intp, types.intp), build) if _is_row(array) else None
+
+    return read
+
+
+load, load_ahead = _loader(0), _loader(4)
 
 
 @intrinsic

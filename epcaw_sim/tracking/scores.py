@@ -13,6 +13,7 @@ from epcaw_sim.jit.lanes import (
     if_above,
     if_equal,
     load,
+    load_ahead,
     product,
     store,
     total,
@@ -76,7 +77,7 @@ def _split(stock: Record, belief: Array, own: Array, tracker: Tracker) -> None:
     for first in range(0, count, LANES):
         width, own_gaps, missings = count - first, zero, zero
         for start in range(first, stock.values * count, count):
-            held = load(own, start, width)
+            held = load_ahead(own, start, width)
             above, beside = (
                 load(belief, start, width) - held,
                 held - load(tracker.rounded, start, width),
@@ -128,7 +129,7 @@ def _sweep(
     zero, one, count = every(belief, 0), every(belief, 1), kind.count
     squares = gaps = chance = top = guess = number = zero
     for value in range(kind.values):
-        row, number = load(belief, start + value * count, width), number + one
+        row, number = load_ahead(belief, start + value * count, width), number + one
         apart = row - load(posterior, start + value * count, width)
         squares, gaps = squares + if_equal(truth, number, zero, row * row), gaps + apart * apart
         chance = if_equal(truth, number, row, chance)

@@ -176,17 +176,16 @@ def test_a_scheduler_that_does_not_answer_is_bad_input(evaluate, optional_module
 
 
 _WARMED = """
-from epcaw_sim.jit.decorators import _purposes
 from epcaw_sim.experiments.design import Design, cells_of
 from epcaw_sim.experiments.work import Done, Work, compile_kernels, perform
+from epcaw_sim.jit import kernels
 
-teams = ["epcaw", "epcaw-ips", "gossip", "central", "contestants:Doubter"]
-cells = cells_of([Design(["tiny"], teams, 1, seed=0, overrides={"stock.drift": 8})])
-compile_kernels([cell.recipe for cell in cells])
-before = {kernel.__name__: len(kernel.signatures) for kernel in _purposes}
-for cell in cells:
+for team in ["contestants:Doubter", "gossip", "ppo", "epcaw-plus", "careful"]:  # each needs more
+    (cell,) = cells_of([Design(["tiny"], [team], 1, seed=0, overrides={"stock.drift": 8})])
+    compile_kernels([cell.recipe])
+    ahead = set(kernels._expected)
     assert isinstance(perform(Work("", cell.world, cell.recipe, cell.seeds, {}, None, None)), Done)
-assert before == {kernel.__name__: len(kernel.signatures) for kernel in _purposes}, before
+    assert {each.purpose for each in kernels.KERNELS if each.overloads} <= ahead, team
 """
 
 

@@ -1,70 +1,13 @@
 """The cache of compiled code, on toy kernels in a copy of the package."""
 
-import json
 import os
-import re
-import shutil
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import pytest
 
-import epcaw_sim
+from tests.jit.toys import FULL_DISK, TOYS, Toys
 
-SOURCE = Path(epcaw_sim.__file__).parent
 DAY = 24 * 3600
-MARKS = "from epcaw_sim.jit.decorators import inner, kernel\n"
-# For each toy: how it imports, what it returns, and the file in which that value is.
-TOYS = {
-    "plain": ("from epcaw_sim.toys.a import low", "low()", "a.py"),
-    "relative": ("from .b import low", "low()", "b.py"),
-    "upward": ("from ..toys import c", "c.low()", "c.py"),
-    "member": ("from epcaw_sim.toys import d", "d.low()", "d.py"),
-    "dotted": ("import epcaw_sim.toys.e", "epcaw_sim.toys.e.low()", "e.py"),
-    "late": ("def f():\n    from .f import low\n    return low\nlow = f()", "low()", "f.py"),
-    "indirect": ("from epcaw_sim.toys.relay import low", "low()", "g.py"),
-    "package": ("from epcaw_sim.toys.h import low", "low()", "h/__init__.py"),
-    "parent": ("import epcaw_sim.toys.i.empty", "epcaw_sim.toys.i.low()", "i/__init__.py"),
-}
-FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))"
-
-
-class Toys:
-    def __init__(self, root):
-        self.root, self.cache, self.folder = root, root / "cache", root / "epcaw_sim/toys"
-        shutil.copytree(SOURCE, root / "epcaw_sim", ignore=shutil.ignore_patterns("__pycache__"))
-        (root / "epcaw_sim/__init__.py").write_text("")  # which saves importing Gymnasium
-        self.write("__init__.py", "")
-        self.write("i/empty.py", "")
-        self.write("relay.py", "from .g import low\n")
-        for name, (imports, value, _) in TOYS.items():
-            top = f"@kernel('{name}')\ndef top(x):\n    return x * {value}\n"
-            self.write(f"{name}.py", f"{MARKS}{imports}\n{top}")
-        self.set_values(1)
-
-    def write(self, name, text):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        (self.folder / name).write_text(text)
-
-    def set_values(self, value):
-        for _, _, file in TOYS.values():
-            self.write(file, f"{MARKS}@inner\ndef low():\n    return {value}\n")
-
-    def run(self, names=("plain",), first="", given=1, **variables):
-        """In a new process: each toy's result, those that were compiled, and any other lines."""
-        code = (
-            f"{first}\nimport importlib\n"
-            f"print([importlib.import_module('epcaw_sim.toys.' + n).top({given}) "
-            f"for n in {list(names)}])"
-        )
-        variables = os.environ | {"EPCAW_CACHE": str(self.cache)} | variables
-        words = [sys.executable, "-B", "-c", code]
-        done = subprocess.run(words, cwd=self.root, env=variables, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        others = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
-        return json.loads(done.stdout), re.findall(r"Compiling (\w+);", done.stderr), others
 
 
 @pytest.fixture
@@ -88,7 +31,7 @@ def test_each_numba_and_processor_has_its_own_code_and_switching_back_compiles_n
     ]
     for setting in ({}, *others):
         assert toys.run(**setting) == ([1], ["plain"], [])
-    assert len(list(toys.cache.iterdir())) == 4
+    assert len(list(toys.cache.glob("*/"))) == 4
     for setting in ({}, others[0]):
         assert toys.run(**setting) == ([1], [], [])
 
@@ -98,7 +41,7 @@ def test_code_unused_for_a_month_is_removed_and_nothing_else_is(toys):
         os.utime(folder, (time.time() - days * DAY,) * 2)
 
     toys.run()
-    (used,) = toys.cache.iterdir()
+    (used,) = toys.cache.glob("*/")
     age(used, 31)
     toys.run()
     old = ["0123456789abcdef/a.nbi", "0123456789abcdef/a.1.nbc", "aaaaaaaaaaaaaaaa/a.nbi"]
@@ -149,6 +92,6 @@ def test_damage_and_a_full_disk_together_neither_end_a_run_nor_mislead_the_next(
     (index,) = toys.cache.glob("*/*.nbi")
     index.write_bytes(b"")
     for room in (0, 3000):  # for nothing, and then for an index but not for the code that it names
-        results, _, lines = toys.run(first=FULL_DISK.format(room), given=0.5)
-        assert results == [0.5] and len(lines) <= 1
-    assert toys.run(given=0.5) == ([0.5], ["plain"], [])
+        results, _, lines = toys.run(first=FULL_DISK.format(room))
+        assert results == [1] and len(lines) <= 1
+    assert toys.run() == ([1], ["plain"], [])
