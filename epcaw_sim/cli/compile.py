@@ -10,7 +10,7 @@ def compile_everything() -> None:
     from epcaw_sim.jit.kernels import KERNELS, compile_expected, expect
 
     import_module("epcaw_sim.teams.building")  # which imports every kernel
-    if all(each.kept for each in KERNELS):
+    if all(each.can_be_kept for each in KERNELS):
         expect(*(each.purpose for each in KERNELS))
         compile_expected()
     if not all(each.is_kept for each in KERNELS):

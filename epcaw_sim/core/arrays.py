@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from epcaw_sim.jit.plain_spans import widened
+
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one element of an array of named fields; writing to it writes the array
 
@@ -34,7 +36,7 @@ class _PlainRecord(_QuickRecord):  # type: ignore[misc]
         if name not in np.void.__getattribute__(self, "dtype").fields:
             return np.void.__getattribute__(self, name)
         value = self[name]
-        return value.tolist() if isinstance(value, np.generic) else value
+        return value.tolist() if isinstance(value, np.generic) else widened(value)
 
 
 # Read here and not from numba, which a command that compiles nothing never imports.

@@ -32,7 +32,7 @@ from epcaw_sim.engine.delivery import transmit
 from epcaw_sim.engine.stating import ORDER, checked_beliefs
 from epcaw_sim.engine.step import finish_scores
 from epcaw_sim.errors import InputError
-from epcaw_sim.planning.context import watch_plans_under_way
+from epcaw_sim.planning.monitor import watch_plans_under_way
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.tracking import summary

@@ -67,6 +67,8 @@ class Bundle:
     def __getitem__(self, world: int) -> Self:
         return self.map(lambda array: array[world])
 
+    __iter__ = None  # or Python would take the indices of its worlds for those of its fields
+
     def __getstate__(self) -> dict[str, Any]:
         """A copy's arrays are elsewhere."""
         return {name: getattr(self, name) for name in self._parts}

@@ -9,7 +9,6 @@ import hashlib
 import os
 import pickle
 import sys
-import tempfile
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -32,7 +31,7 @@ _DIGITS = 16
 
 
 def cache_of(function: Callable[..., Any]) -> "KeptCode | None":
-    """None if it is not of this package, or no folder can be written."""
+    """None if it is not of this package, or it can have no folder."""
     if _file_of(function.__module__) is None or _folder_of(function.__module__) is None:
         return None
     usual = numba.config.CACHE_LOCATOR_CLASSES
@@ -50,12 +49,17 @@ class KeptCode(caching.FunctionCache):
         super().__init__(function)
         self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, 0)
 
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self._cache_path, os.W_OK)
+
     def holds(self, signature: Any) -> bool:
         key = self._index_key(signature, cpu_target.target_context.codegen())
         return self._cache_file.load(key) is not None
 
     def save_overload(self, signature: Any, code: Any) -> None:
         try:
+            Path(self._cache_path).mkdir(parents=True, exist_ok=True)  # it may have been deleted
             super().save_overload(signature, code)
         except OSError as error:
             _warn_once(error.strerror)
@@ -97,6 +101,9 @@ class _Locator(caching.InTreeCacheLocator):
     def get_cache_path(self) -> str:
         return self._folder
 
+    def ensure_cache_path(self) -> None:
+        """A folder that can only be read, as in a container, is of use too."""
+
     def get_source_stamp(self) -> int:
         return 0
 
@@ -111,10 +118,10 @@ def _folder_of(module: str) -> Path | None:
         if not folder.is_dir():
             _prune(folder.parent)
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        os.utime(folder)
     except (OSError, RuntimeError):
         return None
+    with suppress(OSError):
+        os.utime(folder)
     return folder
 
 

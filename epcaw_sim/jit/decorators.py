@@ -6,7 +6,7 @@ they can do with an array.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,8 +15,10 @@ from numba.core import types
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
+from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.kernels import Kernel
 from epcaw_sim.jit.pipeline import compile_part
+from epcaw_sim.jit.plain_spans import widened
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,11 +27,20 @@ def kernel(purpose: str) -> Callable[[F], F]:
     """Compiled on first use with all that have this `purpose`, for the types that it declares."""
 
     def decorate(function: F) -> F:
-        if numba.config.DISABLE_JIT:  # compiled arithmetic wraps and divides by 0 in silence
-            return cast(F, np.errstate(all="ignore")(function))
-        return cast(F, Kernel(function, purpose))
+        return cast(
+            F, _plainly(function) if numba.config.DISABLE_JIT else Kernel(function, purpose)
+        )
 
     return decorate
+
+
+def _plainly(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    @np.errstate(all="ignore")  # compiled arithmetic wraps and divides by 0 in silence
+    def call(*given: Any) -> Any:
+        return function(*(a.map(widened) if isinstance(a, Bundle) else widened(a) for a in given))
+
+    return call
 
 
 def inner(function: F) -> F:

@@ -15,7 +15,7 @@ from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.site import Site, sizes_of, slots
 from epcaw_sim.core.views import Briefing, Views, knowledge_of, site_of
 from epcaw_sim.planning.candidates import MOST_HANDOVERS, Commitments, generate, new_commitments
-from epcaw_sim.planning.monitor import LONG_SHOT, Alert, monitor, start_watch
+from epcaw_sim.planning.monitor import LONG_SHOT, Alert, monitor, watch_plans_under_way
 from epcaw_sim.planning.navigator import Mode, Navigator, drive, start_navigator
 from epcaw_sim.planning.routes import Routes, new_routes
 from epcaw_sim.planning.scoring import evaluate
@@ -191,9 +191,3 @@ class PlanningContext:
         taken = (plans["active"] & (plans["item"] == plan.item)).any()
         in_stock = self.known.ledger["value"][plan.item] != NONE
         return bool(in_stock and not taken and (plan.robot == plan.planner or free[plan.robot]))
-
-
-def watch_plans_under_way(site: Site, known: Knowledge, watches: Array) -> None:
-    """For a monitor that starts in mid-episode: it takes over the plans that it finds."""
-    for robot in np.flatnonzero(known.plans["active"]):
-        start_watch(site, known.beliefs[robot], known.plans[robot], watches[robot])

@@ -55,6 +55,19 @@ def review(
 monitor = kernel(PLANNER)(review)
 
 
+def watch_plans_under_way(site: Site, known: Knowledge, watches: Array) -> None:
+    """For a monitor that starts in mid-episode: it takes over the plans that it finds."""
+    if known.plans["active"].any():
+        _take_over(site, known, watches)
+
+
+@kernel("the taking over of plans")
+def _take_over(site: Site, known: Knowledge, watches: Annotated[Array, WATCH, "robots"]) -> None:
+    for robot in range(len(watches)):
+        if known.plans[robot].active:
+            start_watch(site, known.beliefs[robot], known.plans[robot], watches[robot])
+
+
 @inner
 def start_watch(site: Site, belief: Array, plan: Record, watch: Record) -> None:
     for index in range(plan.assumptions):

@@ -1,1 +1,1 @@
-"""The few rules that the world and the planner must agree on."""
+"""The few rules that the world must agree on with the filter or the planner."""

@@ -23,4 +23,4 @@ def knowledge_bytes(scenario: Scenario) -> int:
     # A belief, the tracker's copy under the true model and, if messages get lost, when one did.
     each_value = ABSENCE.itemsize + _NUMBER * (2 + (settings.radio.loss > 0))
     evidence = 2 * items * EVIDENCE.itemsize
-    return robots * (facts * SIGHTING.itemsize + values * each_value + evidence)
+    return robots * (facts * (SIGHTING.itemsize + 2 * _NUMBER) + values * each_value + evidence)

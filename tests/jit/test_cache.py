@@ -95,3 +95,21 @@ def test_damage_and_a_full_disk_together_neither_end_a_run_nor_mislead_the_next(
         results, _, lines = toys.run(first=FULL_DISK.format(room))
         assert results == [1] and len(lines) <= 1
     assert toys.run() == ([1], ["plain"], [])
+
+
+# Root ignores permissions, so this refuses in their place.
+READ_ONLY = """
+import os, sys
+def refuse(event, given):
+    writes = event == "os.utime" or (event == "open" and given[2] & (os.O_WRONLY | os.O_RDWR))
+    if writes and str(given[0]).startswith(os.environ["EPCAW_CACHE"]):
+        raise OSError(30, "Read-only file system")
+sys.addaudithook(refuse)
+"""
+
+
+def test_a_cache_that_can_only_be_read_is_used(toys):
+    toys.run()
+    assert toys.run(first=READ_ONLY) == ([1], [], [])
+    results, compiled, lines = toys.run(["plain", "relative"], READ_ONLY)
+    assert (results, compiled, len(lines)) == ([1, 1], ["relative"], 1)

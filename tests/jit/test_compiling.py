@@ -37,8 +37,8 @@ event.register("numba:compile", Witness())
     for number, (name, purpose) in enumerate(zip("abcd", ["this"] * 3 + ["that"], strict=True))
 )
 CALLER = """
-import os, epcaw_sim.jit.kernels as kernels, epcaw_sim.toys.group as group
-kernels.cpu_count = lambda: 2
+import os, joblib, epcaw_sim.jit.kernels as kernels, epcaw_sim.toys.group as group
+joblib.cpu_count = lambda: 2
 {}
 print(os.getpid(), group.a(10), group.b(10), group.c(10))
 """

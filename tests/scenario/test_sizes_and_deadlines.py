@@ -1,6 +1,5 @@
 import warnings
 
-import numpy as np
 import pytest
 
 from epcaw_sim.engine.batch import Batch
@@ -14,7 +13,9 @@ EVERY_FACT = {"skill.classes": 8, "skill.slip": [0.1] * 8, "lookalikes.share": 0
 
 
 def size_of(state):
-    return state.nbytes if isinstance(state, np.ndarray) else sum(map(size_of, state))
+    sizes = {}
+    state.map(lambda array: sizes.setdefault(id(array), array.nbytes))
+    return sum(sizes.values())
 
 
 @pytest.mark.parametrize("keys", [{"radio.delay": 100}, {"stock.products": 2000}, EVERY_FACT])
