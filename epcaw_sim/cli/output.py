@@ -25,7 +25,7 @@ _ROWS = {
     "  due to": "{due_to_overconfidence} overconfidence, "
     "{due_to_missing_information} missing information, {due_to_bad_luck} bad luck",
     "  among them": "{confident_failures} confident failures, {honest_searches} honest searches",
-    "radio": "{bits} bits sent, {bits_received} received; {handovers} free handovers",
+    "radio": "{bits} bits sent, {bits_received} received; {handovers} handovers",
 }
 _RARER = {"epistemic_identity": "identity", "epistemic_peer": "skill"}
 _MODEL_ROWS = {

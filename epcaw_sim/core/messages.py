@@ -4,6 +4,7 @@ from epcaw_sim.core.arrays import Array, Record, fields
 from epcaw_sim.core.facts import CERTAIN, Reading
 
 MAX_FIELDS = 20
+MAX_WIDTH = 31  # bits in a field
 MAX_SENDS = 64  # messages from one robot in one step
 TOPIC_BITS = 4
 EVIDENCE_TOPIC = 0

@@ -13,13 +13,12 @@ from epcaw_sim.core.messages import (
     EVIDENCE_FIELDS,
     EVIDENCE_TOPIC,
     MAX_FIELDS,
+    MAX_WIDTH,
     TOPIC_BITS,
     evidence_choices,
 )
 from epcaw_sim.core.site import Site
 from epcaw_sim.errors import InputError
-
-_MAX_WIDTH = 31
 
 
 class Carrier(Protocol):
@@ -76,8 +75,8 @@ class Radio:
             raise InputError(f"A topic is a number from 1 to {2**TOPIC_BITS - 1}, not {topic}.")
         if values.shape[1] != len(bits) or not 0 < len(bits) <= MAX_FIELDS:
             raise InputError(f"A message has 1 to {MAX_FIELDS} fields, and a width for each.")
-        if values.dtype.kind not in "iub" or min(bits) < 1 or max(bits) > _MAX_WIDTH:
-            raise InputError(f"A field is a whole number, 1 to {_MAX_WIDTH} bits wide.")
+        if values.dtype.kind not in "iub" or min(bits) < 1 or max(bits) > MAX_WIDTH:
+            raise InputError(f"A field is a whole number, 1 to {MAX_WIDTH} bits wide.")
         values, widths = np.ascontiguousarray(values, np.int64), np.array(bits, np.int64)
         if np.count_nonzero(values >> widths):
             raise InputError(f"A field does not fit in its width of {list(bits)} bits.")

@@ -33,6 +33,7 @@ RULES = fields(
     radio_budget="f8",
     radio_burst="f8",  # bits
     radio_delay="i8",
+    radio_handovers="?",
     header_bits="i8",
     reward_shared="?",
     reward_on_time="f8",
@@ -82,6 +83,7 @@ ORDER = fields(step="i8", product="i8", dock="i8", deadline="i8", robot="i8")
 FAULTS = fields(
     radio_loss="f8",
     liars="i8",
+    lying="f8",  # the share of their messages that are false
     broken_scanners="i8",
     remaining_recall="f8",  # the share that a broken scanner keeps
     ambiguous="f8",  # share of the orders

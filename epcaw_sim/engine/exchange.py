@@ -15,7 +15,7 @@ from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.testimony import testify
 from epcaw_sim.planning.topics import Topic
-from epcaw_sim.world.radio import Air, send
+from epcaw_sim.world.radio import Air, address, send
 from epcaw_sim.world.supervisor import ask_meaning
 
 RADIO_ACTIONS = "the radio actions"
@@ -92,7 +92,7 @@ def ask(
                 likeliest = place
         add_claim(question, item, likeliest)
         add_claim(question, weight_fact(site, item), LIGHT)
-    _address(message, robot, Topic.CLAIM.value)
+    address(message, robot, EVERYONE, Topic.CLAIM.value)
     for index in range(question.claims):
         message.fields[2 * index] = question.facts[index]
         message.fields[2 * index + 1] = question.values[index]
@@ -146,18 +146,11 @@ def _share(
 
 
 @inner
-def _address(message: Record, sender: int, topic: int) -> None:
-    message.sender, message.to, message.topic = sender, EVERYONE, topic
-    for field in range(MAX_FIELDS):
-        message.fields[field] = message.bits[field] = 0
-
-
-@inner
 def _broadcast(
     site: Site, air: Air, message: Record, evidence: Record, sender: int, step: int
 ) -> None:
     """The fields are those of EVIDENCE_FIELDS."""
-    _address(message, sender, EVIDENCE_TOPIC)
+    address(message, sender, EVERYONE, EVIDENCE_TOPIC)
     into = message.fields
     into[0], into[1], into[2] = evidence.fact, evidence.value, evidence.reading
     into[3], into[4], into[5] = evidence.times, evidence.robot, evidence.step

@@ -204,7 +204,8 @@ def _commit(site: Site, known: Knowledge, pilot: Pilot, offer: Record, declared:
         plan.stated[entry] = min(1.0, known.beliefs[holder, slot(site.facts[fact], value)])
     declared[holder], commitments.free[offer.robot] = plan, False
     seat.order, seat.asked, seat.declared = offer.order, pilot.seats[holder].asked, True
-    seat.handovers = pilot.seats[holder].handovers + (offer.robot != holder)
+    pilot.seats[holder].handovers += offer.robot != holder  # in case the radio loses it
+    seat.handovers = pilot.seats[holder].handovers
     return True
 
 

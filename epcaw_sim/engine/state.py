@@ -6,6 +6,7 @@ from epcaw_sim.belief.minds import Minds
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import EVIDENCE
 from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.core.plan_record import PLAN
 from epcaw_sim.core.site import Laws, Site, sizes_of
 from epcaw_sim.jit.bundles import Bundle
@@ -31,6 +32,7 @@ class State(Bundle):
     changes: Annotated[Array, CHANGE, "robots"]
     declared: Annotated[Array, PLAN, "robots"]  # by planner; those not in use are not active
     unpacked: Annotated[Record, EVIDENCE]  # scratch
+    outgoing: Annotated[Record, MESSAGE]  # scratch
 
 
 def new_state(site: Site, laws: Laws, robots: int, batch: int) -> State:

@@ -9,6 +9,7 @@ from epcaw_sim.core.robots import Action
 from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.delivery import deliver_messages
+from epcaw_sim.engine.handovers import send_handover
 from epcaw_sim.engine.observation import Template, Vectors, observe_world
 from epcaw_sim.engine.state import SIMULATOR, State
 from epcaw_sim.jit.decorators import inner, kernel
@@ -59,7 +60,7 @@ def _advance(site: Site, laws: Laws, state: State, stated: Array) -> None:
         _score_stated(site, world, tracker, stated)
     note_claims(world, tracker, state.confidence)
     mark_answers(site, world, tracker, minds.beliefs, state.answers)
-    _enact(site, state, stated if len(stated) > 0 else minds.beliefs)
+    _enact(site, laws, state, stated if len(stated) > 0 else minds.beliefs)
     step_world(site, laws, world, state.actions, minds.beliefs)
     age_minds(site, minds, laws.assumed)
     if world.clock.step == laws.faults.shift_at:
@@ -126,7 +127,7 @@ def _score_stated(site: Site, world: World, tracker: Tracker, stated: Array) -> 
 
 
 @inner
-def _enact(site: Site, state: State, believed: Array) -> None:
+def _enact(site: Site, laws: Laws, state: State, believed: Array) -> None:
     """All of a decision that takes no time: masks, changes of model, plans dropped and declared."""
     world, minds, tracker = state.world, state.minds, state.tracker
     actions, changes, declared = state.actions, state.changes, state.declared
@@ -147,6 +148,8 @@ def _enact(site: Site, state: State, believed: Array) -> None:
         if plan.active:
             assign(world, plan.planner, plan.robot, plan.item)
             open_plan(site, world, minds, tracker, believed, plan)
+            if site.rules.radio_handovers and plan.robot != plan.planner:
+                send_handover(site, laws, state, plan)
             plan.active = False
 
 

@@ -98,7 +98,8 @@ HANDOVERS = mean("handovers", digits=1)
 RADIO = (BITS, BITS_RECEIVED, HANDOVERS)
 RADIO_NOTE = (
     "A broadcast is sent once, and received by each robot that hears it. A handover tells a peer "
-    "an item and a zone, and costs no bits. All three are for an episode."
+    "an item and a zone, and costs no bits unless radio.handovers is on. All three are for an "
+    "episode."
 )
 
 OVERCONFIDENCE = mean("overconfidence")

@@ -78,6 +78,27 @@ def propose(
 generate = kernel(PLANNER)(propose)
 
 
+@kernel("councils that wait")
+def lay_out_again(
+    site: Site,
+    known: Knowledge,
+    routes: Routes,
+    commitments: Commitments,
+    step: int,
+    plans: Annotated[Array, CANDIDATE, "plans"],
+) -> None:
+    """Price plans from where the robots are now. One whose item or robot is taken has no thrift."""
+    for row in range(len(plans)):
+        plan, holder = plans[row], known.robots[plans[row].planner]
+        plan.committed, plan.thrift = step, 0.0
+        ours = plan.robot == plan.planner or commitments.free[plan.robot]
+        if ours and (plan.item == holder.load or is_available(known, commitments, plan.item)):
+            moves = lay_out(site, known, routes, plan, ALL_GATES & ~plan.gates)
+            plan.assumptions = min(plan.assumptions, MAX_ASSUMPTIONS)
+            if moves != NONE:
+                price(site, known, plan, plan.planner, moves)
+
+
 @inner
 def is_available(known: Knowledge, commitments: Commitments, item: Any) -> bool:
     for robot in range(len(commitments.plans)):
@@ -237,7 +258,8 @@ def lay_out(site: Site, known: Knowledge, routes: Routes, draft: Record, barred:
         charging = unpowered // site.rules.charge + 1
         unpowered = max(0, to_charger - robot.battery)
     handling = 1 if robot.load != NONE else 2
-    draft.duration = moves + 2 * unpowered + charging + handling
+    by_radio = site.rules.radio_handovers and draft.robot != draft.planner
+    draft.duration = moves + 2 * unpowered + charging + handling + by_radio * site.rules.radio_delay
     draft.gates = outward | onward | homeward
     return moves
 

@@ -14,11 +14,17 @@ from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.site import Site, sizes_of, slots
 from epcaw_sim.core.views import Briefing, Views, knowledge_of, site_of
-from epcaw_sim.planning.candidates import MOST_HANDOVERS, Commitments, generate, new_commitments
+from epcaw_sim.planning.candidates import (
+    MOST_HANDOVERS,
+    Commitments,
+    generate,
+    lay_out_again,
+    new_commitments,
+)
 from epcaw_sim.planning.monitor import LONG_SHOT, Alert, monitor, watch_plans_under_way
 from epcaw_sim.planning.navigator import Mode, Navigator, drive, start_navigator
 from epcaw_sim.planning.routes import Routes, new_routes
-from epcaw_sim.planning.scoring import evaluate
+from epcaw_sim.planning.scoring import EVERYTHING, evaluate
 from epcaw_sim.planning.testimony import gather_testimony
 
 # Takes the arguments of `candidates.propose`.
@@ -45,6 +51,7 @@ class PlanningContext:
         self.generate: Generate = generate
         self._alerts = np.zeros(robots, np.int64)
         self._assigned: set[int] = set()
+        self._under_way: dict[int, int] = {}  # by holder, the robot that has set off for its order
 
     def observe(self, views: Views) -> None:
         """Begin a step."""
@@ -116,6 +123,20 @@ class PlanningContext:
         self._assigned.discard(holder)
         self.commitments.partners[holder] = NONE
 
+    def set_off(self, plan: Plan) -> None:
+        """Until `halt`, the robot starts on a plan that has not been declared."""
+        self.halt(plan.planner)
+        if plan.robot == plan.planner or plan.robot not in self._under_way.values():
+            stand = self.site.shelves["stand"][plan.item, plan.zone]
+            heading = stand if plan.charger == NONE else plan.charger
+            self.navigator.drivers["heading"][plan.robot] = heading
+            self._under_way = {h: r for h, r in self._under_way.items() if r != plan.robot}
+            self._under_way[plan.planner] = plan.robot
+
+    def halt(self, holder: int) -> None:
+        if holder in self._under_way:
+            self.navigator.drivers["heading"][self._under_way.pop(holder)] = NONE
+
     def candidates(
         self,
         holder: int,
@@ -130,10 +151,18 @@ class PlanningContext:
         self.generate(*state, self.views.step, holder, delegates, members, found)
         return found
 
-    def scores(self, slate: Array, members: Array, known: Knowledge | None = None) -> Array:
+    def bring_up_to_date(self, slate: Array) -> None:
+        """For plans that were made in an earlier step."""
+        if len(slate) and slate["committed"].min() < self.views.step:
+            state = self.site, self.known, self.routes, self.commitments
+            lay_out_again(*state, self.views.step, slate)
+
+    def scores(
+        self, slate: Array, members: Array, known: Knowledge | None = None, remit: int = EVERYTHING
+    ) -> Array:
         """(plans, members + 1) chances of success. The last column is by the ledger alone."""
         chances = np.zeros((len(slate), len(members) + 1))
-        evaluate(self.site, known or self.known, self.views.step, slate, members, chances)
+        evaluate(self.site, known or self.known, self.views.step, slate, members, remit, chances)
         return chances
 
     def stated(self, candidate: np.record, known: Knowledge | None = None) -> Plan:

@@ -40,6 +40,7 @@ class Mode(IntEnum):
 DRIVER = fields(
     home="i4",  # the cell where it waits
     errand="i4",  # a cell whose zone it is to scan
+    heading="i4",  # a cell to make for while a plan for it is still being settled
     charger="i4",  # the cell where it is to charge while idle
     goal="i4",
     urgency="i4",  # steps that it has spent on the way to that goal
@@ -65,7 +66,7 @@ def start_navigator(
     drivers.view(np.uint8)[:] = navigator.watches.view(np.uint8)[:] = 0
     drivers["home"], drivers["mode"] = homes, mode
     drivers["mode"][..., list(outsiders)] = Mode.OUTSIDER
-    drivers["errand"] = drivers["charger"] = drivers["goal"] = NONE
+    drivers["errand"] = drivers["heading"] = drivers["charger"] = drivers["goal"] = NONE
     navigator.scanned[:] = _NEVER
     clear_traffic(navigator.traffic)
 
@@ -126,6 +127,8 @@ def _goal(
         if plan.charger != NONE and _must_charge(site, known, plan, step):
             return plan.charger
         return site.shelves[plan.item, plan.zone].stand
+    if driver.heading != NONE:
+        return driver.heading
     if driver.errand != NONE:
         return driver.errand
     wanted = _FULL if driver.charger != NONE else LOW_BATTERY * (driver.mode == Mode.AUTOMATIC)
@@ -235,7 +238,7 @@ def _work(
     if robot.load != NONE:
         spare = step + PACE * moves + 4 < robot.deadline or step >= robot.deadline
     due = step - navigator.scanned[index, zone] > max(_RESCAN * site.rules.trip, _SOONEST)
-    if looks or (due and (spare or not plan.active)):
+    if looks or (due and (spare if plan.active else driver.heading == NONE)):
         driver.scans += looks
         navigator.scanned[index, zone] = step
         return SCAN

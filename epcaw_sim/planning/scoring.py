@@ -4,11 +4,11 @@ import math
 from typing import Annotated, Any, TypeAlias
 
 from epcaw_sim.core.arrays import NONE, Array, Record
-from epcaw_sim.core.facts import SKILL
+from epcaw_sim.core.facts import SKILL, Shortfall
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.site import Site, distribution, skill_fact, slot
-from epcaw_sim.jit.decorators import inner, kernel
+from epcaw_sim.jit.decorators import inline, inner, kernel
 
 PLANNER = "the planner"
 REFUTED = 0.1  # evidence that takes an assumption below this has refuted it
@@ -16,6 +16,14 @@ PACE = 1.1  # steps to allow for a move, with traffic and the scans on the way
 _USUAL, _SPREAD = 1.05, 0.03  # of the steps that a move takes in a hurry, fitted to how plans fare
 _HASTE = 0.7  # the share of its worth that a plan loses by taking all the time that is left
 HANDOVER = 0.5  # a robot keeps its order unless a peer's plan is twice as good
+
+# A remit is what a member judges of a plan: a bit for each Shortfall. A slip costs only time.
+SPECIALISMS = (
+    1 << Shortfall.OUTDATED | 1 << Shortfall.IDENTITY,
+    1 << Shortfall.RESOURCES,
+    1 << Shortfall.TIME | 1 << Shortfall.PEER,
+)
+EVERYTHING = sum(SPECIALISMS)
 
 Members: TypeAlias = Annotated[Array, "i8", "members"]  # robots
 
@@ -35,15 +43,30 @@ def thrift(duration: int, time_left: int, handed_over: bool) -> float:
     return spare * HANDOVER if handed_over else spare
 
 
-@inner
+@inline
 def chance(site: Site, known: Knowledge, thinker: Any, plan: Record, time_left: int) -> float:
     """Stock × resources × time: each assumption holds and stays so, and the robot is on time."""
+    return _chance_within(site, known, thinker, plan, time_left, EVERYTHING)
+
+
+@inline
+def _covers(remit: int, shortfall: Any) -> bool:
+    return remit >> shortfall & 1 > 0
+
+
+@inner
+def _chance_within(
+    site: Site, known: Knowledge, thinker: Any, plan: Record, time_left: int, remit: int
+) -> float:
     belief, model = known.beliefs[thinker], known.models[thinker]
     holds, slips = 1.0, 0.0
     for index in range(plan.assumptions):
         fact, value = site.facts[plan.facts[index]], plan.values[index]
-        stays = (1 - model.hazard[fact.kind, value]) ** (0.5 * plan.duration)
-        holds *= min(1.0, belief[slot(fact, value)]) * stays
+        if _covers(remit, site.kinds[fact.kind].shortfall):
+            stays = (1 - model.hazard[fact.kind, value]) ** (0.5 * plan.duration)
+            holds *= min(1.0, belief[slot(fact, value)]) * stays
+    if not _covers(remit, Shortfall.TIME.value):
+        return holds
     if known.robots[plan.robot].load == NONE:
         levels = distribution(belief, site.facts[skill_fact(site, plan.robot, plan.item)])
         for level in range(site.kinds[SKILL].values):
@@ -63,11 +86,13 @@ def record_holds(kind: Record, claimed: Any, value: Any, error: float, stays: fl
 
 
 @inner
-def _chance_by_ledger(site: Site, known: Knowledge, plan: Record, step: int) -> float:
+def _chance_by_ledger(site: Site, known: Knowledge, plan: Record, step: int, remit: int) -> float:
     model, time_left = known.models[plan.planner], known.robots[plan.planner].deadline - step
-    holds = on_time(1.0 * plan.duration, time_left)
+    holds = on_time(1.0 * plan.duration, time_left) if _covers(remit, Shortfall.TIME.value) else 1.0
     for index in range(plan.assumptions):
         kind, record = site.facts[plan.facts[index]].kind, known.ledger[plan.facts[index]]
+        if not _covers(remit, site.kinds[kind].shortfall):
+            continue
         if record.value == NONE:
             return 0.0
         stays = (1 - model.hazard[kind, record.value]) ** (1.0 * step - record.step)
@@ -99,6 +124,7 @@ def evaluate(
     step: int,
     plans: Annotated[Array, CANDIDATE, "plans"],
     members: Members,
+    remit: int,
     scores: Annotated[Array, "f8", "plans, members + 1"],
 ) -> None:
     """Fill `scores`: a row a plan, a column a member, and a last column by the ledger alone.
@@ -109,6 +135,8 @@ def evaluate(
         plan = plans[row]
         time_left = known.robots[plan.planner].deadline - step
         for column in range(len(members)):
-            scores[row, column] = chance(site, known, members[column], plan, time_left)
+            scores[row, column] = _chance_within(
+                site, known, members[column], plan, time_left, remit
+            )
         plan.refuted = _just_refuted(site, known, plan, step)
-        scores[row, len(members)] = _chance_by_ledger(site, known, plan, step)
+        scores[row, len(members)] = _chance_by_ledger(site, known, plan, step, remit)

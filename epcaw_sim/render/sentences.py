@@ -21,6 +21,7 @@ _HANDLING = {
 }
 _MARKS = {"delivered": ("tick", GOOD), "delivered_late": ("cross", BAD), "rejected": ("cross", BAD)}
 _CAUSES = {
+    "communication": "its handover didn't get through",
     "execution": "its grip slipped",
     "coordination": "no assumption was false, but it was held up or gave up",
     "epistemic": "there was never time for it",

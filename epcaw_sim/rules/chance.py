@@ -43,6 +43,7 @@ class Stream(IntEnum):
     BLIND = 25
     OVERDUE = 26
     LEAP = 27
+    LYING = 28
 
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)

@@ -147,6 +147,10 @@ class RadioSettings(Section):
     liars: Share = Field(
         0.0, description="Share of the robots, by lot, whose evidence and scores go out falsified."
     )
+    lying: Share = Field(1.0, description="Share of a liar's messages, by lot, that are false.")
+    handovers: bool = Field(
+        False, description="A handover is a message, which costs bits and can be late or lost."
+    )
 
 
 class BeliefSettings(Section):

@@ -78,6 +78,7 @@ def _faults(scenario: Scenario) -> Record:
     settings, faults = scenario.settings, np.zeros(1, FAULTS)[0]
     faults.radio_loss = settings.radio.loss
     faults.liars = int(settings.radio.liars * scenario.robots + 0.5)
+    faults.lying = settings.radio.lying
     faults.broken_scanners = int(settings.scanners.broken * scenario.robots + 0.5)
     faults.remaining_recall = settings.scanners.remaining
     faults.ambiguous = settings.orders.ambiguous
@@ -111,7 +112,7 @@ def _rules(scenario: Scenario) -> Record:
     rules.slip[: len(settings.skill.slip)] = settings.skill.slip
     rules.radio_budget = settings.radio.budget
     rules.radio_burst = settings.radio.budget * settings.radio.burst
-    rules.radio_delay = settings.radio.delay
+    rules.radio_delay, rules.radio_handovers = settings.radio.delay, settings.radio.handovers
     rules.header_bits = bits_for(scenario.robots) + bits_for(scenario.robots + 1) + TOPIC_BITS
     rules.keeps_own = settings.tracker.own
     for name, value in settings.reward:

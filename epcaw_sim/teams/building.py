@@ -27,6 +27,7 @@ from epcaw_sim.teams.parts.plus.sightings import PLUS
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.parts.remedies.part import Remedies
 from epcaw_sim.teams.parts.remedies.settings import RemedySettings
+from epcaw_sim.teams.parts.scouting import SCOUTS
 from epcaw_sim.teams.protocol import Team
 from epcaw_sim.teams.random import RandomTeam
 from epcaw_sim.teams.settings import TeamSettings
@@ -90,13 +91,14 @@ def language_team(name: str, language: LanguageSettings, parts: Any) -> Team:
 def _scripted_team(name: str, settings: TeamSettings, parts: Any) -> Team:
     council, selection = settings.council, settings.council.selection
     kind = RadioCouncil if council.network is None else NetworkCouncil
+    needs = {PLUS: settings.plus.used, SCOUTS: settings.plus.scout or settings.refine.rules}
     description = replace(
         _PLANNER,
         remembers=settings.remember,
         settings=(settings.model_dump(mode="json", exclude={"description", "memory", "remedies"}),),
         files=(settings.memory,) if settings.memory else (),
         code=(selection,) if is_reference(selection) else (),
-        compiles=_PLANNER.compiles + ((PLUS,) if settings.plus.used else ()),
+        compiles=(*_PLANNER.compiles, *(purpose for purpose, used in needs.items() if used)),
     )
     convene = partial(kind, council, settings.refine, _rule(selection))
     return _planner_team(name, settings, convene, parts, description)

@@ -25,6 +25,7 @@ class TeamSettings(Section):
         "own", description="Plan from `own` beliefs or, as a reference, `posterior` or `truth`."
     )
     gossip: bool = Field(False, description="Broadcast evidence, most surprising first.")
+    repair: bool = Field(True, description="Plan again for an order whose plan has failed.")
     remember: bool = Field(False, description="Keep what was learned from one episode to the next.")
     memory: str | None = Field(None, description="A saved memory to start from.")
     council: CouncilSettings = CouncilSettings()

@@ -74,6 +74,7 @@ class Workflow:
             return resolution
         finally:
             context.unassign(chair)
+            context.halt(chair)
 
     def commit(self, resolution: Resolution) -> None:
         if self._context.commit(resolution.plan):

@@ -25,6 +25,7 @@ def open_plan(
     robot, step, totals = world.robots[plan.robot], world.clock.step, tracker.totals
     plan.committed, plan.order = step, robot.order
     audit.any_false = audit.slipped = audit.miscalibrated = audit.recurrent = False
+    audit.undelivered = False
     audit.out_of_reach, audit.judged = step + plan.duration > robot.deadline, is_judged(tracker)
     totals.assumptions += plan.assumptions
     lossy, own = tracker.unheard.shape[1] > 0, own_posterior(tracker, plan.planner)

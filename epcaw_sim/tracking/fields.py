@@ -58,8 +58,9 @@ FIELDS = {
         right_refusals=("Right refusals", "Refusals of an order that was then impossible."),
         wrong_refusals=("Wrong refusals", "The other refusals."),
         handovers=(
-            "Free handovers",
-            "Orders passed to a peer. Each tells it an item and a zone, and costs no bits.",
+            "Handovers",
+            "Orders passed to a peer. Each tells it an item and a zone, and costs no bits unless "
+            "`radio.handovers` is on.",
         ),
         regret=(
             "Regret",
@@ -232,7 +233,7 @@ FIELDS = {
         failed_communication=(
             "communication",
             "An assumption was false, and before the plan was declared its planner lost a "
-            "message that spoke against it.",
+            "message that spoke against it; or its handover by radio didn't get through.",
         ),
         failed_epistemic=(
             "epistemic",

@@ -106,7 +106,9 @@ def _judge(site: Site, minds: Minds, tracker: Tracker, ending: Record) -> None:
 def _diagnose(site: Site, world: World, minds: Minds, tracker: Tracker, ending: Record) -> None:
     plan, audit = tracker.plans[ending.robot], tracker.audits[ending.robot]
     index, slip = _false_assumption(site, world, minds, plan), site.rules.slip
-    if index != NONE:
+    if audit.undelivered:
+        ending.cause = Cause.COMMUNICATION
+    elif index != NONE:
         fact, value = plan.facts[index], plan.values[index]
         ending.fact, ending.assumed, ending.actual = fact, value, world.truth[fact]
         ending.stated, ending.posterior = plan.stated[index], audit.posterior[index]

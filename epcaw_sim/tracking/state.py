@@ -65,6 +65,7 @@ AUDIT = fields(
     any_false="?",
     out_of_reach="?",  # the plan's own duration ran past the deadline
     slipped="?",
+    undelivered="?",  # it was handed over by radio, and didn't get through
 )
 
 # A Verdict, with NONE for None.

@@ -21,12 +21,18 @@ _FACT, _VALUE, _READING, _TIMES, _, _STEP = range(len(EVIDENCE_FIELDS))
 
 # Messages are numbered as they are sent, and those from inbox_from up to inbox_to are in the inbox.
 TRAFFIC = fields(
-    bits="i8", bits_received="i8", sent="i8", arrived="i8", inbox_from="i8", inbox_to="i8"
+    seed="i8",
+    bits="i8",
+    bits_received="i8",
+    sent="i8",
+    arrived="i8",
+    inbox_from="i8",
+    inbox_to="i8",
 )
 TRANSMITTER = fields(
     allowance="f8",  # bits in hand
     sends="i8",  # messages sent in this step
-    lies="?",
+    lying="f8",  # the share of its messages that are false
 )
 
 
@@ -45,12 +51,13 @@ def new_air(site: Site, robots: int, batch: int) -> Air:
 @inner
 def clear_air(site: Site, laws: Laws, air: Air, seed: Any) -> None:
     traffic = air.traffic
-    traffic.bits_received = 0
+    traffic.seed, traffic.bits_received = seed, 0
     traffic.bits = traffic.sent = traffic.arrived = traffic.inbox_from = traffic.inbox_to = 0
     for robot in range(len(air.transmitters)):
         transmitter, liars = air.transmitters[robot], laws.faults.liars
         transmitter.allowance, transmitter.sends = site.rules.radio_burst, 0
-        transmitter.lies = is_drawn(seed, Stream.LIAR, robot, liars, len(air.transmitters))
+        lies = is_drawn(seed, Stream.LIAR, robot, liars, len(air.transmitters))
+        transmitter.lying = laws.faults.lying if lies else 0.0
 
 
 @inner
@@ -59,6 +66,14 @@ def size_of(site: Site, message: Record) -> int:
     for field in range(MAX_FIELDS):
         bits += message.bits[field]
     return bits
+
+
+@inner
+def address(message: Record, sender: int, to: int, topic: int) -> None:
+    """Make it a message with no fields yet."""
+    message.sender, message.to, message.topic = sender, to, topic
+    for field in range(MAX_FIELDS):
+        message.fields[field] = message.bits[field] = 0
 
 
 @inner
@@ -73,7 +88,7 @@ def send(site: Site, air: Air, message: Record, step: int) -> int:
     place = number % len(air.messages)
     air.messages[place] = message
     air.messages[place].step = step
-    if transmitter.lies:
+    if uniform(air.traffic.seed, Stream.LYING, number, 0) < transmitter.lying:
         _falsify(site, air.messages[place])
     for robot in range(len(air.transmitters)):
         air.heard[place, robot] = False

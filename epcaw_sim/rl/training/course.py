@@ -19,7 +19,8 @@ from epcaw_sim.scenario.schema import Settings
 from epcaw_sim.teams.weights import PolicyHeader, Weights, damaged, read_weights, write_weights
 
 _CURVE = "curve"  # in a checkpoint: each round's mean success
-_LATER_KEYS = ("inventory.encoding", "tracker.own")  # of scenarios, since 0.1.0
+# Of scenarios, since 0.1.0.
+_LATER_KEYS = ("inventory.encoding", "tracker.own", "radio.lying", "radio.handovers")
 
 
 def _as_first_released(scenario: Scenario) -> dict[str, Any]:

@@ -14,9 +14,10 @@ from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.councils.channel import Channel, wait
 from epcaw_sim.teams.councils.opinions import Code, Opinions, own_opinions, verdict
 from epcaw_sim.teams.councils.protocol import Stage
-from epcaw_sim.teams.councils.radio import RadioCouncil, RadioSitting
+from epcaw_sim.teams.councils.radio import RadioCouncil
 from epcaw_sim.teams.councils.selection import Rule
 from epcaw_sim.teams.councils.settings import CouncilSettings, RefineSettings
+from epcaw_sim.teams.councils.sitting import RadioSitting
 from epcaw_sim.teams.councils.wiring import CHAIR, Link, Network
 
 
@@ -55,7 +56,7 @@ class _NetworkSitting(RadioSitting):
         settings: CouncilSettings,
         chair: int,
     ) -> None:
-        super().__init__(context, settings, council.code, chair, hearings=0)
+        super().__init__(context, settings, council.code, chair, aired=None)
         self._council = council
 
     def generate(self) -> Stage[bool]:

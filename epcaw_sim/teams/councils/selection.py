@@ -17,6 +17,12 @@ class Ballot:
     by_ledger: Array  # (plans,) chance of success by the ledger alone
     thrift: Array  # (plans,) from 0 to 1: what success by this plan is worth; 0 rules it out
     mean_weight: float
+    # (plans, members) what each would score by the ledger alone, if they judge different things
+    by_remit: Array | None = None
+
+
+def _predicted(ballot: Ballot) -> Array:
+    return ballot.by_ledger[:, None] if ballot.by_remit is None else ballot.by_remit
 
 
 Rule = Callable[[Ballot], Array]
@@ -40,15 +46,17 @@ def ips(ballot: Ballot) -> Array:
 
     A scripted member predicts its peers from the ledger alone. Ties go to the mean score.
     """
-    grades, predicted = 1 + np.round(4 * ballot.scores), 1 + np.round(4 * ballot.by_ledger)
-    surprise = np.log(grades).mean(axis=1) - np.log(predicted)
+    grades, predicted = 1 + np.round(4 * ballot.scores), 1 + np.round(4 * _predicted(ballot))
+    surprise = (np.log(grades) - np.log(predicted)).mean(axis=1)
     return np.round(surprise, 9) + 1e-10 * mean(ballot)
 
 
 def pooling(ballot: Ballot) -> Array:
     """Add up what each member's evidence does to the ledger's log odds."""
-    members, prior = (logit(np.clip(p, 0.01, 0.99)) for p in (ballot.scores, ballot.by_ledger))
-    return expit(prior + (members - prior[:, None]).sum(axis=1)) * ballot.thrift
+    members, predicted, prior = (
+        logit(np.clip(p, 0.01, 0.99)) for p in (ballot.scores, _predicted(ballot), ballot.by_ledger)
+    )
+    return expit(prior + (members - predicted).sum(axis=1)) * ballot.thrift
 
 
 RULES: dict[str, Rule] = {rule.__name__: rule for rule in (own, mean, variance, ips, pooling)}
@@ -66,5 +74,6 @@ def select(rule: Rule, ballot: Ballot, floor: float) -> int:
         ballot.by_ledger[plausible],
         ballot.thrift[plausible],
         ballot.mean_weight,
+        None if ballot.by_remit is None else ballot.by_remit[plausible],
     )
     return int(plausible[np.argmax(rule(shortlist))])

@@ -57,6 +57,9 @@ class CouncilSettings(Section):
     mean_weight: float = Field(
         0.2, ge=0, le=100, description="`variance` picks the highest of this × mean − deviation."
     )
+    specialists: bool = Field(
+        False, description="Seat by seat, members judge only stock, only resources or only time."
+    )
     network: NetworkSettings | None = Field(
         None, description="Members pass opinions along links, and the chair alone plans."
     )
@@ -65,6 +68,8 @@ class CouncilSettings(Section):
     def _network_can_sit(self) -> Self:
         if (given := self.network) is None:
             return self
+        if self.specialists:
+            _refuse("shape", given.shape, "a network's chair plans alone, so it has no specialists")
         if given.links and given.shape in SHAPES:
             _refuse("shape", given.shape, 'with links, it should be "links". Or set links = []')
         if "size" not in self.model_fields_set:  # such as in a file that inherits it
@@ -92,10 +97,15 @@ def _refuse(key: str, given: object, reason: str) -> NoReturn:
 
 
 class RefineSettings(Section):
-    witness: bool = Field(False, description="The freshest witness speaks on each disputed fact.")
+    witness: bool = Field(False, description="Members send their evidence on disputed facts.")
     confidence: bool = Field(False, description="Past outcomes correct each stated probability.")
     drift: bool = Field(False, description="Robots learn drift and record error, and assume them.")
-    rules: bool = Field(False, description="Learned rules have old records verified by a scout.")
+    rules: bool = Field(
+        False, description="Learned rules send idle robots and questions to distrusted records."
+    )
+    aim: Literal["rules", "random"] = Field(
+        "rules", description="As a control, `random` makes as many checks but places them blindly."
+    )
     constraints: bool = Field(
         False, description="A planner that was rightly overruled drops that record from its plans."
     )

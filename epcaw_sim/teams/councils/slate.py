@@ -18,16 +18,16 @@ def columns(plans: Array, *names: str) -> list[tuple[Any, ...]]:
     return list(zip(*[plans[name].tolist() for name in names], strict=True))
 
 
-def joined(parts: list[Array], most: int) -> Array:
-    """The first so many different plans of these CANDIDATEs."""
-    plans = np.concatenate([raw(part) for part in parts]).view(CANDIDATE)
-    first: dict[tuple[Any, ...], int] = {}
-    for place, key in enumerate(
-        columns(plans, "active", "item", "zone", "robot", "charger", "gates")
-    ):
-        if key[0]:
-            first.setdefault(key, place)
-    return plans.take(np.array(list(first.values())[:most], np.int64))
+def extended(slate: Array, offered: Array, most: int) -> Array:
+    """The slate, and then the offered CANDIDATEs that are new to it, as far as there is room."""
+    plans = np.concatenate([raw(slate), raw(offered)]).view(CANDIDATE)
+    keys = columns(plans, "active", "item", "zone", "robot", "charger", "gates")
+    kept = [
+        place
+        for place, key in enumerate(keys)
+        if place < len(slate) or (key[0] and key not in keys[:place])
+    ]
+    return plans.take(np.array(kept[: max(most, len(slate))], np.int64))
 
 
 class PlanCode:

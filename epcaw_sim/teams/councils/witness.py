@@ -1,68 +1,115 @@
-"""Stage 5, in the sitting: where scores differ, the freshest witness sends its evidence."""
+"""Stage 5, in the sitting: a member that knows better than the chair sends its evidence."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.messages import MAX_FIELDS, bits_for
-from epcaw_sim.planning.topics import Topic
-from epcaw_sim.teams.councils.channel import Channel, arrival
-from epcaw_sim.teams.councils.protocol import Stage
+from epcaw_sim.core.site import items_of, slots
+from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.teams.councils.slate import columns
 
-_DISPUTED = 0.15  # scores of a plan differ when the lowest is this share short of the highest
-_MATTERS = 0.4  # and that matters if its best score makes it worth this share of the best mean
-_FRESHNESS_BITS = 5
+_DISPUTED = 0.15  # a member disputes a claim if its belief is this far from the chair's
+_BELIEF_BITS = 4
+_LEVELS = 2**_BELIEF_BITS - 1
 
-
-def hear_witnesses(channel: Channel, claims: Array) -> Stage[list[tuple[int, int]]]:
-    """Returns the robot and the fact of each witness that spoke."""
-    if not len(claims):
-        return []
-    context, site = channel.context, channel.context.site
-    claim_bits = site.rules.evidence_bits[:2].tolist()  # those of a fact and of a value
-    yield from channel.announce(Topic.CLAIM, claims, claim_bits)
-    said = _freshness(context.testimony(channel.members, claims), context.views.step)
-    freshness = yield from channel.collect(Topic.FRESHNESS, said, [_FRESHNESS_BITS] * len(claims))
-    members, summons = channel.members.tolist(), []
-    for claim, said_of_it in enumerate(freshness.T.tolist()):
-        if (freshest := max(said_of_it)) > min(said_of_it):
-            summons.append((claim, members[said_of_it.index(freshest)]))
-    if not summons:
-        return []
-    bits = [bits_for(len(claims)), bits_for(context.briefing.robots)]
-    yield from channel.announce(Topic.WITNESS, np.array(summons), bits)
-
-    members = channel.members.tolist()
-    present = np.array([each for each in summons if each[1] in members], np.int64).reshape(-1, 2)
-    witnesses = present[:, 1].copy()
-    evidence = context.testimony(witnesses, claims[present[:, 0]]).diagonal()
-    unique = {piece: place for place, piece in enumerate(evidence.tolist())}.values()
-    steps = evidence["step"].tolist()
-    speaks = [place for place in unique if steps[place] != NONE]
-    if not speaks:
-        return []
-    witnesses, evidence = witnesses.take(speaks), evidence.take(speaks)
-    numbers = context.views.radio.share(witnesses, evidence)
-    yield from arrival(context, numbers)
-    spoken = numbers != NONE
-    return list(zip(witnesses[spoken].tolist(), evidence["fact"][spoken].tolist(), strict=True))
+Claim = tuple[int, int]  # a fact and a value
 
 
-def disputed_claims(slate: Array, scores: Array) -> Array:
-    """(claims, 2): the fact and value of each assumption of the disputed plans, best first."""
-    rows, thrifts = scores.tolist(), slate["thrift"].tolist()
-    best_mean = max(sum(row) / len(row) * thrift for row, thrift in zip(rows, thrifts, strict=True))
-    hopes = [max(row) * thrift for row, thrift in zip(rows, thrifts, strict=True)]
-    counts, facts, values = (slate[name].tolist() for name in ("assumptions", "facts", "values"))
-    claims: dict[tuple[int, int], None] = {}
-    for plan in sorted(range(len(rows)), key=hopes.__getitem__, reverse=True):
-        differ = min(rows[plan]) < (1 - _DISPUTED) * max(rows[plan])
-        if differ and hopes[plan] >= _MATTERS * best_mean:
-            claims |= dict.fromkeys(zip(facts[plan][: counts[plan]], values[plan], strict=False))
-    return np.array(list(claims)[: MAX_FIELDS - 1], np.int64).reshape(-1, 2)
+class Stance(NamedTuple):
+    """What the chair says of each claim that its plans rest on, and of the records of its items.
+
+    Which claims those are follows from the plans and the ledger, so they cost no bits.
+    """
+
+    claims: list[Claim]
+    levels: Array  # of its belief
+    evidence: Array  # its latest, of which only the step goes on the air
+
+    def fields(self, context: PlanningContext) -> list[tuple[int, int]]:
+        """Each with its width."""
+        step_bits = int(context.site.rules["evidence_bits"][-1])
+        return [
+            *((level, _BELIEF_BITS) for level in self.levels.tolist()),
+            *((step + 1, step_bits) for step in self.evidence["step"].tolist()),
+        ]
 
 
-def _freshness(evidence: Array, now: int) -> Array:
-    """Higher is fresher, on a logarithmic scale of age; 0 for nothing newer than the record."""
-    top = 2**_FRESHNESS_BITS - 1
-    by_age = np.maximum(1, top - (2.5 * np.log2(1 + now - evidence["step"])).astype(np.int64))
-    return np.where(evidence["step"] == NONE, 0, by_age)
+class Testimony(NamedTuple):
+    number: int  # of its message
+    robot: int
+    fact: int
+
+
+def stance_of(context: PlanningContext, chair: int, slate: Array) -> Stance:
+    robots, records = context.known.robots, context.known.ledger["value"]
+    claims = [
+        claim
+        for count, facts, values in columns(slate, "assumptions", "facts", "values")
+        for claim in zip(facts[:count], values, strict=False)
+    ]
+    if robots["load"][chair] == NONE:
+        wanted = items_of(context.site, robots["product"][chair])
+        claims += [(item, int(records[item])) for item in wanted if records[item] != NONE]
+    claims = list(dict.fromkeys(claims))
+    believed, evidence = _views_on(context, np.array([chair]), claims)
+    return Stance(claims, np.rint(believed[0] * _LEVELS).astype(np.int64), evidence[0])
+
+
+def present_case(
+    context: PlanningContext, chair: int, stance: Stance, aired: dict[Claim, int]
+) -> None:
+    """The chair sends what it has seen for itself, unless `aired` shows that it has done so."""
+    news = []
+    for place, (fact, value, robot, step) in enumerate(
+        columns(stance.evidence, "fact", "value", "robot", "step")
+    ):
+        if robot == chair and step > aired.get((fact, value), NONE):
+            aired[fact, value] = step
+            news.append(place)
+    if news:
+        context.views.radio.share(chair, stance.evidence.take(news))
+
+
+def testify(
+    context: PlanningContext, stance: Stance, members: Array, leads: dict[int, Claim]
+) -> list[Testimony]:
+    """Each member speaks in turn, unless it has just heard as fresh a word on that claim.
+
+    It speaks where it disputes the chair with fresher evidence, and for its own lead.
+    """
+    stated, radio = len(stance.claims), context.views.radio
+    claims = list(dict.fromkeys([*stance.claims, *leads.values()]))
+    believed, evidence = _views_on(context, members, claims)
+    steps, speaks = evidence["step"], np.zeros(evidence.shape, np.bool_)
+    disputes = abs(believed[:, :stated] - stance.levels / _LEVELS) > _DISPUTED
+    speaks[:, :stated] = disputes & (steps[:, :stated] > stance.evidence["step"])
+    for row, member in enumerate(members.tolist()):
+        if member in leads and (column := claims.index(leads[member])) >= stated:
+            speaks[row, column] = steps[row, column] != NONE
+    said: list[Testimony] = []
+    heard: dict[tuple[int, Claim], int] = {}  # by robot and claim, the step of the freshest word
+    for row in np.flatnonzero(speaks.any(axis=1)).tolist():
+        member, news = int(members[row]), {}
+        for column in np.flatnonzero(speaks[row]).tolist():
+            fact, value, *_, step = evidence[row, column].item()
+            if step > heard.get((member, (fact, value)), NONE):
+                news[fact, value] = column, step
+        if not news:
+            continue
+        numbers = radio.share(member, evidence[row].take([column for column, _ in news.values()]))
+        for (claim, (_, step)), number, reached in zip(
+            news.items(), numbers.tolist(), radio.heard(numbers), strict=True
+        ):
+            said.append(Testimony(number, member, claim[0]))
+            for robot in members[reached[members]].tolist():
+                heard[robot, claim] = max(step, heard.get((robot, claim), NONE))
+    return said
+
+
+def _views_on(context: PlanningContext, robots: Array, claims: list[Claim]) -> tuple[Array, Array]:
+    """(robots, claims): each one's belief, and its latest evidence."""
+    table = np.array(claims, np.int64).reshape(-1, 2)
+    entries = slots(context.site, table[:, 0], table[:, 1])
+    believed = context.known.beliefs[robots[:, None], entries]
+    return np.minimum(believed, 1.0), context.testimony(robots, table)

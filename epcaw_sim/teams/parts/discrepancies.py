@@ -11,11 +11,11 @@ from typing import Annotated
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
-from epcaw_sim.core.facts import EVIDENCE, Reading
+from epcaw_sim.core.facts import CHARGER, EVIDENCE, RECORD, WEIGHT, Reading
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, sizes_of
 from epcaw_sim.jit.bundles import Bundle
-from epcaw_sim.jit.decorators import kernel
+from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.scoring import PLANNER, record_holds
 
 _STAYS = np.geomspace(400, 0.4, 19)  # trips
@@ -55,38 +55,59 @@ def test_records(
     known: Knowledge,
     evidence: Annotated[Array, EVIDENCE, "pieces"],
     rates: Annotated[Array, "f8", "rates"],
+    records: Annotated[Array, RECORD, "facts"],
     tests: Annotated[Array, TEST, "robots, facts"],
     history: RecordTests,
 ) -> None:
-    """Add the tests in this step's evidence to the history of the robots that made them."""
+    """Add the tests in this step's evidence to the history of the robots that saw them.
+
+    `records` is the ledger as it was a step ago, before any item was picked.
+    """
     for index in range(len(evidence)):
         piece = evidence[index]
-        record, which = known.ledger[piece.fact], site.facts[piece.fact].kind
-        kind = site.kinds[which]
+        record, which = records[piece.fact], site.facts[piece.fact].kind
         if piece.robot == NONE or piece.reading > Reading.MISSED or record.value == NONE:
             continue
         # Finding an item elsewhere is no fair test, for failing to find it there would not count.
-        if record.step > piece.step - 1 or (piece.value != record.value and kind.values > 2):
+        if piece.value != record.value and site.kinds[which].values > 2:
             continue
-        test = tests[piece.robot, piece.fact]
-        if test.counted != record.step:
-            test.counted, test.confirmed, test.closed = record.step, NONE, False
-        again = test.confirmed != NONE
-        elapsed = piece.step - (test.confirmed if again else record.step)
-        if test.closed or (again and elapsed < _TOO_SOON):
-            continue
-        agrees = (piece.reading == Reading.IS) == (piece.value == record.value)
-        missed = piece.reading == Reading.MISSED
-        recall = known.models[piece.robot].recall[piece.value] if missed else 1.0
-        grid = history.log_likelihood[piece.robot, which, record.value]
-        for rate in range(len(rates)):
-            stays = (1 - rates[rate]) ** (1.0 * elapsed) if kind.drifts else 1.0
-            for column in range(len(ERRORS)):
-                error = 0.0 if again else ERRORS[column]
-                holds = record_holds(kind, record.value, record.value, error, stays)
-                grid[rate, column] += math.log(max(1e-6, holds if agrees else 1 - recall * holds))
-        test.confirmed, test.closed = piece.step, not agrees
-        history.discrepancies[piece.robot, which, record.value] += not agrees
+        # What comes of a pick, or of a charge, is there for every robot to see.
+        asked = known.robots[piece.robot].answered == piece.fact
+        public = which in (WEIGHT, CHARGER) and not asked
+        for robot in range(len(tests)) if public else range(piece.robot, piece.robot + 1):
+            _test(site, known, rates, history, robot, tests[robot, piece.fact], record, piece)
+    for fact in range(len(records)):
+        records[fact] = known.ledger[fact]
+
+
+@inner
+def _test(
+    site: Site,
+    known: Knowledge,
+    rates: Array,
+    history: RecordTests,
+    robot: int,
+    test: Record,
+    record: Record,
+    piece: Record,
+) -> None:
+    if test.counted != record.step:
+        test.counted, test.confirmed, test.closed = record.step, NONE, False
+    which, again = site.facts[piece.fact].kind, test.confirmed != NONE
+    kind, elapsed = site.kinds[which], piece.step - (test.confirmed if again else record.step)
+    if test.closed or elapsed < (_TOO_SOON if again else 1):
+        return
+    agrees = (piece.reading == Reading.IS) == (piece.value == record.value)
+    recall = known.models[robot].recall[piece.value] if piece.reading == Reading.MISSED else 1.0
+    grid = history.log_likelihood[robot, which, record.value]
+    for rate in range(len(rates)):
+        stays = (1 - rates[rate]) ** (1.0 * elapsed) if kind.drifts else 1.0
+        for column in range(len(ERRORS)):
+            error = 0.0 if again else ERRORS[column]
+            holds = record_holds(kind, record.value, record.value, error, stays)
+            grid[rate, column] += math.log(max(1e-6, holds if agrees else 1 - recall * holds))
+    test.confirmed, test.closed = piece.step, not agrees
+    history.discrepancies[robot, which, record.value] += not agrees
 
 
 class Estimator:

@@ -10,12 +10,11 @@ from scipy.special import expit, logit
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import KIND_NAMES, SKILL, STOCK
-from epcaw_sim.core.views import Briefing, first_model_of, site_of
+from epcaw_sim.core.views import Briefing, first_model_of, phrases_of, site_of
 from epcaw_sim.teams.parts.discrepancies import Estimator, new_history
 
 NO_RULE = 2**30
-_ENOUGH = 2  # discrepancies in a zone before a robot makes a rule of them
-_TRUSTED = 0.6  # a rule has a record verified once it is less likely than this to be still right
+_TRUSTED = 0.8  # a rule has a record verified once it is less likely than this to be still right
 _TRUST = 1.5  # in the scores as they are: the information in six plans at even odds
 
 
@@ -25,8 +24,9 @@ class Experience:
         self.history = new_history(site_of(briefing), briefing.robots)
         # Plans and how they end are public, so the team keeps one tally of them.
         self.outcomes = np.zeros(3)  # successes expected, successes had, and their variance
-        # (robots, zones): the age in steps past which that robot has that zone's records verified.
-        self.rules = np.full((briefing.robots, len(briefing.zones)), NO_RULE)
+        # By kind, (robots, values): the age in steps past which a robot distrusts such a record.
+        kinds = site_of(briefing).kinds
+        self.rules = [np.full((briefing.robots, values), NO_RULE) for values in kinds["values"]]
 
     def note_outcome(self, probability: float, success: bool) -> None:
         self.outcomes += probability, success, probability * (1 - probability)
@@ -39,11 +39,8 @@ class Experience:
     def reflect(self) -> dict[int, BeliefModel]:
         """Work the history into each robot's rules, and return the models that it supports."""
         learned = {kind: estimator() for kind, estimator in self._estimators.items()}
-        zones = len(self._briefing.zones)
-        ages = _rounded(-math.log(_TRUSTED) / learned[STOCK][0][:, :zones])
-        self.rules = np.where(
-            self.history.discrepancies[:, STOCK, :zones] >= _ENOUGH, ages, NO_RULE
-        )
+        for kind, (drift, _) in learned.items():
+            self._make_rules(kind, drift)
         drifts: dict[str, Any] = {KIND_NAMES[kind]: drift for kind, (drift, _) in learned.items()}
         errors = {KIND_NAMES[kind]: error.tolist() for kind, (_, error) in learned.items()}
         return {
@@ -55,11 +52,30 @@ class Experience:
         }
 
     def rules_in_words(self, robot: int) -> list[str]:
-        ages = self.rules[robot].tolist()
+        """The strictest first."""
+        zones, misled = self._briefing.zones, self.history.discrepancies[robot] > 0
+        ages, said = self.rules[STOCK][robot, : len(zones)], []
+        for zone in np.flatnonzero(misled[STOCK, : len(zones)]).tolist():
+            said.append((int(ages[zone]), f"{zones[zone]}'s records"))
+        if len(untested := ages[(ages != NO_RULE) & ~misled[STOCK, : len(zones)]]):
+            said.append((int(untested[0]), "untested zones' records"))
+        for kind, value in np.argwhere(misled).tolist():
+            if kind != STOCK and (age := int(self.rules[kind][robot, value])) != NO_RULE:
+                phrase = phrases_of(self._briefing, kind)[value]
+                said.append((age, f'{KIND_NAMES[kind]} records that say "{phrase}"'))
         return [
-            f"verify {self._briefing.zones[zone]}'s records older than {age} steps"
-            for age, zone in sorted((age, zone) for zone, age in enumerate(ages) if age != NO_RULE)
+            f"verify {what}" + f" older than {age} steps" * (age > 0) for age, what in sorted(said)
         ]
+
+    def _make_rules(self, kind: int, drift: Array) -> None:
+        """For the records that have misled a robot, and then for zones that it hasn't tested."""
+        values = drift.shape[1]
+        misled = self.history.discrepancies[:, kind, :values] > 0
+        if kind == STOCK:
+            untested = ~self.history.log_likelihood[:, kind, :values, 0, 0].astype(bool)
+            misled |= untested & misled.any(axis=1, keepdims=True)
+        ages = _rounded(-math.log(_TRUSTED) / drift) if drift.all() else 0
+        self.rules[kind][:] = np.where(misled, ages, NO_RULE)
 
     @cached_property
     def _estimators(self) -> dict[int, Estimator]:

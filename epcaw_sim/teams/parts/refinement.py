@@ -46,7 +46,7 @@ class Learning(Part):
     ) -> None:
         self._settings, self._context, self._experience = settings, context, experience
         self._tests = new_tests(context.site, context.briefing.robots)
-        self._rates = rate_grid(context.site)
+        self._rates, self._records = rate_grid(context.site), context.known.ledger.copy()
         self._period = int(_REFLECT * context.briefing.trip) + 1
         self._unassumed: dict[int, BeliefModel] = {}  # by robot, in the order of their turns
         self._at_once = max(1, _REWORKED // len(context.site.shelves))
@@ -54,7 +54,8 @@ class Learning(Part):
 
     def observe(self, planner: Planner) -> None:
         context, views, history = self._context, planner.views, self._experience.history
-        test_records(context.site, context.known, views.evidence, self._rates, self._tests, history)
+        notes = self._rates, self._records, self._tests
+        test_records(context.site, context.known, views.evidence, *notes, history)
         if views.step % self._period == 0 and history.discrepancies.any():
             self._reflect()
         for robot in list(self._unassumed)[: self._at_once]:

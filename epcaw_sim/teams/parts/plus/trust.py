@@ -31,7 +31,7 @@ class Trust(Part):
         self.believed = np.ones((robots, robots), np.bool_)
 
     def observe(self, planner: Planner) -> None:
-        before, self.believed = self.believed, self.log_odds > BELIEVED
+        before, self.believed[:] = self.believed.copy(), self.log_odds > BELIEVED
         for robot in np.flatnonzero((before != self.believed).any(axis=1)).tolist():
             planner.assume(robot, BeliefModel(ignored=self.ignored_by(robot)))
 

@@ -19,11 +19,10 @@ from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.navigator import DRIVER, idle_charger
 from epcaw_sim.planning.routes import UNREACHABLE, Routes, believed_shut, field
 from epcaw_sim.planning.zones import zone_centres
-from epcaw_sim.teams.parts.plus.sightings import PLUS
-from epcaw_sim.teams.parts.plus.trust import Trust
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
 
+SCOUTS = "the scouts"
 _RESERVE, _MOST_RESERVE = 3.0, 0.7  # trips of battery that a scout keeps; as a share, at most
 _UNSEEN = 4.0  # trips since a zone was scanned, as it counts at the start
 _OVERHEAD = 0.08  # trips that a visit costs besides the drive
@@ -35,30 +34,33 @@ class Rounds(Bundle):
     centres: Annotated[Array, "i8", "zones"]  # a cell in the middle; NONE if it can't be scanned
     # When each was last scanned by the robot, or by a peer that it believes.
     covered: Annotated[Array, "i8", "robots, zones"]
+    limits: Annotated[Array, "i8", "robots, places"]  # steps for which it is then left alone
+    believed: Annotated[Array, "?", "robots, robots"]  # whose findings each robot can count on
 
 
 class Scouting(Part):
-    def __init__(self, context: PlanningContext, trust: Trust) -> None:
-        self._context, self._trust, briefing = context, trust, context.briefing
+    def __init__(self, context: PlanningContext, believed: Array, limits: Array | None) -> None:
+        """Other parts may keep `believed` and `limits` up to date."""
+        self._context, briefing = context, context.briefing
         long_ago = context.views.step - int(_UNSEEN * briefing.trip)
         covered = np.full((briefing.robots, len(briefing.zones)), long_ago)
-        self._rounds = Rounds(zone_centres(context.site), covered)
+        limits = np.zeros_like(covered) if limits is None else limits
+        self.rounds = Rounds(zone_centres(context.site), covered, limits, believed)
 
     def before_driving(self, planner: Planner) -> None:
         context = self._context
-        state = context.site, context.known, context.routes, self._rounds, self._trust.believed
+        state = context.site, context.known, context.routes, self.rounds
         _send_scouts(
             *state, context.commitments.free, context.navigator.drivers, planner.views.step
         )
 
 
-@kernel(PLUS)
+@kernel(SCOUTS)
 def _send_scouts(
     site: Site,
     known: Knowledge,
     routes: Routes,
     rounds: Rounds,
-    believed: Annotated[Array, "?", "robots, robots"],
     free: Annotated[Array, "?", "robots"],
     drivers: Annotated[Array, DRIVER, "robots"],
     step: int,
@@ -66,7 +68,7 @@ def _send_scouts(
     for peer in range(len(drivers)):
         if known.robots[peer].outcome == Outcome.SCANNED:
             for robot in range(len(drivers)):
-                if believed[robot, peer]:
+                if rounds.believed[robot, peer]:
                     rounds.covered[robot, site.cells[known.robots[peer].cell].zone] = step
     reserve = min(_RESERVE * site.rules.trip, _MOST_RESERVE * site.rules.battery)
     for robot in range(len(drivers)):
@@ -76,7 +78,7 @@ def _send_scouts(
         if known.robots[robot].battery < reserve:
             driver.errand, driver.charger = NONE, idle_charger(site, known, drivers, robot)
         elif driver.errand == NONE or rounds.covered[robot, site.cells[driver.errand].zone] == step:
-            driver.errand = _best_zone(site, known, routes, rounds, believed, free, robot, step)
+            driver.errand = _best_zone(site, known, routes, rounds, free, robot, step)
             driver.scans = 0
 
 
@@ -86,7 +88,6 @@ def _best_zone(
     known: Knowledge,
     routes: Routes,
     rounds: Rounds,
-    believed: Array,
     free: Array,
     robot: int,
     step: int,
@@ -101,11 +102,12 @@ def _best_zone(
     found, best = NONE, 0.0
     for zone in range(zones):
         centre, age = rounds.centres[zone], step - rounds.covered[robot, zone]
-        if centre == NONE or distances[centre] == UNREACHABLE or age < _TOO_SOON * site.rules.trip:
+        due = age >= max(1.0 * rounds.limits[robot, zone], _TOO_SOON * site.rules.trip)
+        if centre == NONE or distances[centre] == UNREACHABLE or not due:
             continue
         changed = 1 - math.exp(-age * (model.hazard[STOCK, zone] + arriving))
         merit = model.recall[zone] * changed / (distances[centre] + _OVERHEAD * site.rules.trip)
-        if merit > best and _peer_is_nearer(site, known, believed, free, robot, centre):
+        if merit > best and _peer_is_nearer(site, known, rounds.believed, free, robot, centre):
             merit *= _PEERS_ZONE
         if merit > best:
             found, best = centre, merit

@@ -1,0 +1,174 @@
+"""One meeting by radio on one order, in at most two rounds.
+
+In a round the chair reads out its plans, and each member that hears answers: with its scores, a
+better plan if it has one, and its evidence. A second round is held only if the first brought news
+or missed a member. Meanwhile the robot sets off on the chair's favourite.
+"""
+
+import numpy as np
+
+from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.decision import Vote
+from epcaw_sim.core.knowledge import Knowledge
+from epcaw_sim.core.messages import bits_for
+from epcaw_sim.core.plan_record import CANDIDATE
+from epcaw_sim.core.plans import Plan, read_plan
+from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.planning.topics import Topic
+from epcaw_sim.teams.councils.channel import Channel, nearest_members, wait
+from epcaw_sim.teams.councils.protocol import Resolution, Stage, at_once
+from epcaw_sim.teams.councils.scores import ScoreSheet
+from epcaw_sim.teams.councils.selection import Ballot
+from epcaw_sim.teams.councils.settings import MAX_CANDIDATES, CouncilSettings
+from epcaw_sim.teams.councils.slate import PlanCode, columns, extended
+from epcaw_sim.teams.councils.witness import Claim, present_case, stance_of, testify
+
+_ROUNDS = 2
+_SCORE_BITS = 7
+_OPENING = 3  # the chair's own plans fill one part in so many of the slate
+_SECOND_THOUGHTS = 2  # plans that it may add once it has heard evidence
+_BETTER = 1.2  # a member proposes only a plan that it thinks this much better than any on the slate
+_PATIENCE = 0.1  # trips that a second round may take, if the chair has evidence to go on
+
+
+class RadioSitting:
+    def __init__(
+        self,
+        context: PlanningContext,
+        settings: CouncilSettings,
+        code: PlanCode,
+        chair: int,
+        aired: dict[Claim, int] | None,
+    ) -> None:
+        """`aired` is the chair's note of the evidence that it has sent; None for no witnesses."""
+        self._context, self._settings, self._code, self._aired = context, settings, code, aired
+        self._channel = Channel(context, chair, nearest_members(context, chair, settings.size))
+        self._delegates = context.may_hand_over(chair)
+        self._believed: Knowledge | None = None  # in place of what the members know
+        self._slate = self._offered = np.zeros(0, CANDIDATE)
+        self._rounds = 0
+        self._witnesses: list[tuple[int, int]] = []
+        self._news: set[int] = set()  # the facts that the chair heard of in the last round
+
+    def generate(self) -> Stage[bool]:
+        """The chair's plans. Members propose theirs in answer."""
+        members, most = self._channel.members, self._settings.candidates
+        self._sheet = ScoreSheet(self._context, members, self._settings.specialists, self._believed)
+        alone = len(members) == 1
+        self._slate = extended(self._slate, self._own_plans(most if alone else -(-most // _OPENING)), most)
+        return at_once(len(self._slate) > 0 or not alone)
+
+    def evaluate(self) -> Stage[None]:
+        if self._may_consult():
+            self._rounds += 1
+            yield from self._hold_round()
+        self._sheet.score(self._slate)
+
+    def settle_disputes(self) -> Stage[bool]:
+        """The slate takes the plans that the chair now thinks best, and then the members'."""
+        slate, news, before = self._slate, self._news, len(self._slate)
+        self._sheet.void(slate, news)
+        if news:
+            slate = extended(slate, self._own_plans(_SECOND_THOUGHTS), before + _SECOND_THOUGHTS)
+        if len(self._offered):
+            slate = extended(slate, self._offered, self._settings.candidates)
+        self._slate, self._offered, self._news = slate, slate[:0], set()
+        missed = len(self._sheet.members) < len(self._channel.members) and self._may_consult()
+        return at_once(bool(news) or len(slate) > before or missed)
+
+    def ballot(self) -> Ballot:
+        slate, sheet = self._slate, self._sheet
+        slate["probability"] = sheet.probabilities()
+        # No vote sends a robot back to where it has just looked.
+        thrift = np.where(slate["refuted"] | (slate["probability"] == 0), 0.0, slate["thrift"])
+        weight = self._settings.mean_weight
+        return Ballot(sheet.table(), sheet.by_ledger, thrift, weight, sheet.by_remit())
+
+    def resolve(self, winner: int) -> Stage[Resolution]:
+        if self._settings.size > 1:
+            self._context.votes.append(self._vote(winner))
+        plan = self._context.stated(self._slate[winner], self._believed)
+        favourite = self._slate[np.argmax(self._sheet.own * self._slate["thrift"])]
+        agreed = (favourite["item"], favourite["zone"]) == (plan.item, plan.zone)
+        return at_once(Resolution(plan, None if agreed else read_plan(favourite)))
+
+    def _may_consult(self) -> bool:
+        slow = 2 * self._context.views.radio.delay > _PATIENCE * self._context.briefing.trip
+        rounds = 1 if slow and self._witnesses else _ROUNDS
+        return len(self._channel.members) > 1 and self._rounds < rounds
+
+    def _hold_round(self) -> Stage[None]:
+        context, channel, slate, code = self._context, self._channel, self._slate, self._code
+        radio, chair = context.views.radio, channel.chair
+        fields = [(int(self._delegates), 1), (len(slate), bits_for(MAX_CANDIDATES + 1))]
+        fields += [
+            each for row in code.rows(slate).tolist() for each in zip(row, code.bits, strict=True)
+        ]
+        if self._aired is not None:
+            stance = stance_of(context, chair, slate)
+            fields += stance.fields(context)
+            present_case(context, chair, stance, self._aired)
+        self._set_off([chair])
+        listeners = yield from channel.read_out(Topic.CALL, fields)
+        context.bring_up_to_date(slate)
+        self._set_off([chair, *listeners.tolist()])
+
+        chances, top = self._sheet.chances(slate, listeners), 2**_SCORE_BITS - 1
+        proposers, offered = self._proposals(listeners, chances)
+        proposals = channel.send(proposers, Topic.PLAN, code.rows(offered), code.bits, chair)
+        levels = np.ceil(self._sheet.as_judged(slate, listeners, chances).T * top - 0.5)
+        answers = channel.send(listeners, Topic.SCORES, levels, [_SCORE_BITS] * len(slate), chair)
+        self._sheet.score(slate)
+        said = []
+        if self._aired is not None:
+            leads = dict(zip(proposers.tolist(), columns(offered, "item", "zone"), strict=True))
+            said = testify(context, stance, listeners, leads)
+        yield from wait(context, radio.delay)
+
+        arrived = radio.heard(answers)[:, chair]
+        received = radio.contents(answers)[arrived, 1 : 1 + len(slate)]
+        self._sheet.enter(listeners[arrived], received / top)
+        self._offered = offered.compress(radio.heard(proposals)[:, chair])
+        heard = radio.heard(np.array([each.number for each in said], np.int64))[:, chair].tolist()
+        witnesses = [(each.robot, each.fact) for each, got in zip(said, heard, strict=True) if got]
+        self._witnesses += witnesses
+        self._news = {fact for _, fact in witnesses}
+        context.bring_up_to_date(slate)
+        context.bring_up_to_date(self._offered)
+
+    def _proposals(self, listeners: Array, chances: Array) -> tuple[Array, Array]:
+        """The members that have a better plan than any on the slate, and those plans."""
+        unheard = np.array([each not in self._sheet.members for each in listeners.tolist()], bool)
+        members = listeners[unheard]
+        best = self._context.candidates(self._channel.chair, self._delegates, members, 1)[:, 0]
+        to_beat = (chances[:, unheard] * self._slate["thrift"][:, None]).max(axis=0, initial=0.0)
+        better = best["active"] & (best["worth"] > _BETTER * to_beat)
+        return members[better], best.compress(better)
+
+    def _set_off(self, informed: list[int]) -> None:
+        """On the chair's favourite of the plans whose robots know of them."""
+        if self._context.views.radio.delay:
+            slate = self._slate
+            worth = self._context.scores(slate, self._channel.members[:1])[:, 0] * slate["thrift"]
+            if (worth := worth * np.isin(slate["robot"], informed)).any():
+                self._context.set_off(read_plan(slate[worth.argmax()]))
+
+    def _own_plans(self, count: int) -> Array:
+        chair, alone = self._channel.chair, self._channel.members[:1]
+        return self._context.candidates(chair, self._delegates, alone, count, self._believed)[0]
+
+    def _vote(self, winner: int) -> Vote:
+        channel = self._channel
+        rows = columns(self._slate, "robot", "item", "zone", "probability", "duration")
+        return Vote(
+            order=channel.order,
+            members=tuple(self._sheet.members),
+            plans=tuple(
+                Plan(channel.chair, robot, item, zone, chance, duration=duration)
+                for robot, item, zone, chance, duration in rows
+            ),
+            scores=tuple(map(tuple, self._sheet.table().tolist())),
+            first_scores=tuple(map(tuple, self._sheet.first_table().tolist())),
+            witnesses=tuple(self._witnesses),
+            winner=winner,
+        )
