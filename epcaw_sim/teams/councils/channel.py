@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.messages import MAX_FIELDS, MAX_WIDTH
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.councils.protocol import Stage
@@ -39,7 +38,7 @@ def nearest_members(context: PlanningContext, chair: int, size: int) -> Array:
 class Channel:
     context: PlanningContext
     chair: int  # holds the order
-    members: Array  # the chair first
+    members: Array  # the chair first; one that misses `announce` or `collect` leaves
 
     def __post_init__(self) -> None:
         self.order = int(self.context.known.robots["order"][self.chair])
@@ -50,21 +49,6 @@ class Channel:
             heard = yield from self.say(self.chair, topic, rows, bits, None)
             if np.count_nonzero(heard) < heard.size - len(heard):  # the chair doesn't hear itself
                 self.members = self.members[np.append(True, heard[:, self.members[1:]].all(axis=0))]
-
-    def read_out(self, topic: Topic, fields: list[tuple[int, int]]) -> Stage[Array]:
-        """The chair broadcasts numbers, each with its width. Returns the members who heard all."""
-        values, widths = [0], [0]
-        for value, width in fields:
-            if widths[-1] + width > MAX_WIDTH:
-                values.append(0)
-                widths.append(0)
-            values[-1], widths[-1] = values[-1] << width | value, widths[-1] + width
-        most, numbers = MAX_FIELDS - 1, []
-        for at in range(0, len(values), most):
-            row, bits = np.array([values[at : at + most]]), widths[at : at + most]
-            numbers.append(self.send(self.chair, topic, row, bits, None))
-        heard = yield from arrival(self.context, np.concatenate(numbers))
-        return self.members[heard[:, self.members].all(axis=0)]
 
     def collect(self, topic: Topic, rows: Array, bits: list[int]) -> Stage[Array]:
         """Each member sends its row to the chair. Returns those that got through, as they came."""

@@ -17,7 +17,7 @@ from epcaw_sim.teams.councils.protocol import Stage
 from epcaw_sim.teams.councils.radio import RadioCouncil
 from epcaw_sim.teams.councils.selection import Rule
 from epcaw_sim.teams.councils.settings import CouncilSettings, RefineSettings
-from epcaw_sim.teams.councils.sitting import RadioSitting
+from epcaw_sim.teams.councils.sitting import Minutes, RadioSitting
 from epcaw_sim.teams.councils.wiring import CHAIR, Link, Network
 
 
@@ -56,7 +56,7 @@ class _NetworkSitting(RadioSitting):
         settings: CouncilSettings,
         chair: int,
     ) -> None:
-        super().__init__(context, settings, council.code, chair, aired=None)
+        super().__init__(context, settings, council.code, chair, Minutes(), witness=False)
         self._council = council
 
     def generate(self) -> Stage[bool]:

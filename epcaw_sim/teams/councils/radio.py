@@ -4,7 +4,6 @@ With a delay a sitting spans steps, and with none it ends in the step that it be
 one says nothing, and is the baseline.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from epcaw_sim.core.decision import Decision
@@ -12,9 +11,8 @@ from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, Unfinished
 from epcaw_sim.teams.councils.selection import Rule
 from epcaw_sim.teams.councils.settings import CouncilSettings, RefineSettings
-from epcaw_sim.teams.councils.sitting import RadioSitting
+from epcaw_sim.teams.councils.sitting import Minutes, RadioSitting
 from epcaw_sim.teams.councils.slate import PlanCode
-from epcaw_sim.teams.councils.witness import Claim
 
 _RETRY = 0.1  # trips
 
@@ -31,11 +29,11 @@ class RadioCouncil:
         self.pause, self.retry = 0, 1 + int(_RETRY * context.briefing.trip)
         self._settings, self._refine, self._context = settings, refine, context
         self.code = PlanCode(context.site, context.briefing.robots)
-        self._aired: dict[int, dict[Claim, int]] = defaultdict(dict)  # by robot
+        self._minutes = [Minutes() for _ in range(context.briefing.robots)]
 
     def convene(self, chair: int) -> RadioSitting:
-        aired = self._aired[chair] if self._refine.witness else None
-        return RadioSitting(self._context, self._settings, self.code, chair, aired)
+        minutes, witness = self._minutes[chair], self._refine.witness
+        return RadioSitting(self._context, self._settings, self.code, chair, minutes, witness)
 
     def turns(self, chairs: list[int]) -> list[list[int]]:
         return [[chair] for chair in chairs]

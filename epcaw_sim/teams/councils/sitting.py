@@ -5,6 +5,10 @@ better plan if it has one, and its evidence. A second round is held only if the 
 or missed a member. Meanwhile the robot sets off on the chair's favourite.
 """
 
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import compress
+
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
@@ -16,19 +20,28 @@ from epcaw_sim.core.plans import Plan, read_plan
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.councils.channel import Channel, nearest_members, wait
+from epcaw_sim.teams.councils.copies import Copies
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, at_once
 from epcaw_sim.teams.councils.scores import ScoreSheet
 from epcaw_sim.teams.councils.selection import Ballot
 from epcaw_sim.teams.councils.settings import MAX_CANDIDATES, CouncilSettings
-from epcaw_sim.teams.councils.slate import PlanCode, columns, extended
-from epcaw_sim.teams.councils.witness import Claim, present_case, stance_of, testify
+from epcaw_sim.teams.councils.slate import PlanCode, columns, extended, packed
+from epcaw_sim.teams.councils.witness import Claim, Stance, present_case, stance_of, testify
 
 _ROUNDS = 2
 _SCORE_BITS = 7
+_COUNT_BITS = bits_for(MAX_CANDIDATES + 1)
 _OPENING = 3  # the chair's own plans fill one part in so many of the slate
 _SECOND_THOUGHTS = 2  # plans that it may add once it has heard evidence
 _BETTER = 1.2  # a member proposes only a plan that it thinks this much better than any on the slate
-_PATIENCE = 0.1  # trips that a second round may take, if the chair has evidence to go on
+
+
+@dataclass
+class Minutes:
+    """What one chair keeps from sitting to sitting."""
+
+    aired: dict[Claim, int] = field(default_factory=dict)  # the step of the evidence that it sent
+    times: int = 1  # that each message is sent: twice, once an answer has failed to come
 
 
 class RadioSitting:
@@ -38,10 +51,11 @@ class RadioSitting:
         settings: CouncilSettings,
         code: PlanCode,
         chair: int,
-        aired: dict[Claim, int] | None,
+        minutes: Minutes,
+        witness: bool,
     ) -> None:
-        """`aired` is the chair's note of the evidence that it has sent; None for no witnesses."""
-        self._context, self._settings, self._code, self._aired = context, settings, code, aired
+        self._context, self._settings, self._code = context, settings, code
+        self._minutes, self._witness = minutes, witness
         self._channel = Channel(context, chair, nearest_members(context, chair, settings.size))
         self._delegates = context.may_hand_over(chair)
         self._believed: Knowledge | None = None  # in place of what the members know
@@ -55,7 +69,9 @@ class RadioSitting:
         members, most = self._channel.members, self._settings.candidates
         self._sheet = ScoreSheet(self._context, members, self._settings.specialists, self._believed)
         alone = len(members) == 1
-        self._slate = extended(self._slate, self._own_plans(most if alone else -(-most // _OPENING)), most)
+        self._slate = extended(
+            self._slate, self._own_plans(most if alone else -(-most // _OPENING)), most
+        )
         return at_once(len(self._slate) > 0 or not alone)
 
     def evaluate(self) -> Stage[None]:
@@ -93,48 +109,65 @@ class RadioSitting:
         return at_once(Resolution(plan, None if agreed else read_plan(favourite)))
 
     def _may_consult(self) -> bool:
-        slow = 2 * self._context.views.radio.delay > _PATIENCE * self._context.briefing.trip
-        rounds = 1 if slow and self._witnesses else _ROUNDS
+        """A chair that has the evidence gains less from a second round than its delay costs."""
+        rounds = 1 if self._witness and self._context.views.radio.delay else _ROUNDS
         return len(self._channel.members) > 1 and self._rounds < rounds
 
     def _hold_round(self) -> Stage[None]:
-        context, channel, slate, code = self._context, self._channel, self._slate, self._code
-        radio, chair = context.views.radio, channel.chair
-        fields = [(int(self._delegates), 1), (len(slate), bits_for(MAX_CANDIDATES + 1))]
-        fields += [
-            each for row in code.rows(slate).tolist() for each in zip(row, code.bits, strict=True)
-        ]
-        if self._aired is not None:
-            stance = stance_of(context, chair, slate)
-            fields += stance.fields(context)
-            present_case(context, chair, stance, self._aired)
-        self._set_off([chair])
-        listeners = yield from channel.read_out(Topic.CALL, fields)
-        context.bring_up_to_date(slate)
-        self._set_off([chair, *listeners.tolist()])
+        context, slate, chair = self._context, self._slate, self._channel.chair
+        stance = stance_of(context, chair, slate) if self._witness else None
+        listeners = yield from self._call(stance)
 
         chances, top = self._sheet.chances(slate, listeners), 2**_SCORE_BITS - 1
-        proposers, offered = self._proposals(listeners, chances)
-        proposals = channel.send(proposers, Topic.PLAN, code.rows(offered), code.bits, chair)
         levels = np.ceil(self._sheet.as_judged(slate, listeners, chances).T * top - 0.5)
-        answers = channel.send(listeners, Topic.SCORES, levels, [_SCORE_BITS] * len(slate), chair)
-        self._sheet.score(slate)
-        said = []
-        if self._aired is not None:
+        answers = self._send(listeners, Topic.SCORES, levels, [_SCORE_BITS] * len(slate), chair)
+        proposers, offered = self._proposals(listeners, chances)
+        rows, said = self._code.rows(offered), []
+        proposals = self._send(proposers, Topic.PLAN, rows, self._code.bits, chair)
+        self._sheet.score(slate)  # for the record, before it hears the witnesses
+        if stance is not None:
             leads = dict(zip(proposers.tolist(), columns(offered, "item", "zone"), strict=True))
-            said = testify(context, stance, listeners, leads)
-        yield from wait(context, radio.delay)
+            said = testify(context, stance, listeners, leads, self._minutes.times)
+        yield from wait(context, context.views.radio.delay)
 
-        arrived = radio.heard(answers)[:, chair]
-        received = radio.contents(answers)[arrived, 1 : 1 + len(slate)]
-        self._sheet.enter(listeners[arrived], received / top)
-        self._offered = offered.compress(radio.heard(proposals)[:, chair])
-        heard = radio.heard(np.array([each.number for each in said], np.int64))[:, chair].tolist()
-        witnesses = [(each.robot, each.fact) for each, got in zip(said, heard, strict=True) if got]
-        self._witnesses += witnesses
-        self._news = {fact for _, fact in witnesses}
+        arrived, received = answers.received(chair)
+        self._sheet.enter(listeners[arrived], received[:, 1 : 1 + len(slate)] / top)
+        if len(received) < len(self._channel.members) - 1:
+            self._minutes.times = 2
+        self._offered = offered.compress(proposals.heard()[:, chair])
+        for robot, facts, messages in said:
+            heard = list(compress(facts, messages.heard()[:, chair].tolist()))
+            self._witnesses += [(robot, fact) for fact in heard]
+            self._news.update(heard)
         context.bring_up_to_date(slate)
         context.bring_up_to_date(self._offered)
+
+    def _call(self, stance: Stance | None) -> Stage[Array]:
+        """The chair reads out the slate, and its stance. Returns the members who heard it all."""
+        context, slate, minutes = self._context, self._slate, self._minutes
+        chair, members = self._channel.chair, self._channel.members
+        fields = [(int(self._delegates), 1), (minutes.times - 1, 1), (len(slate), _COUNT_BITS)]
+        for row in self._code.rows(slate).tolist():
+            fields += zip(row, self._code.bits, strict=True)
+        if stance is not None:
+            fields += stance.fields(context)
+            present_case(context, chair, stance, minutes.aired, minutes.times)
+        call = [
+            self._send(chair, Topic.CALL, np.array([row]), bits) for row, bits in packed(fields)
+        ]
+        self._set_off([chair])
+        yield from wait(context, context.views.radio.delay)
+        for part in call:
+            members = members[part.heard()[0, members]]
+        context.bring_up_to_date(slate)
+        self._set_off([chair, *members.tolist()])
+        return members
+
+    def _send(
+        self, sender: int | Array, topic: Topic, rows: Array, bits: list[int], to: int | None = None
+    ) -> Copies:
+        send = partial(self._channel.send, sender, topic, rows, bits, to)
+        return Copies(self._context.views.radio, self._minutes.times, len(rows), send)
 
     def _proposals(self, listeners: Array, chances: Array) -> tuple[Array, Array]:
         """The members that have a better plan than any on the slate, and those plans."""

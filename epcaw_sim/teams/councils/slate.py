@@ -6,7 +6,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array, raw
 from epcaw_sim.core.facts import CHARGER, GATE
-from epcaw_sim.core.messages import bits_for
+from epcaw_sim.core.messages import MAX_FIELDS, MAX_WIDTH, bits_for
 from epcaw_sim.core.plan_record import CANDIDATE
 from epcaw_sim.core.site import Site, facts_of
 
@@ -54,3 +54,15 @@ class PlanCode:
             )
         ]
         return np.array(rows, np.int64).reshape(len(rows), len(self.bits))
+
+
+def packed(fields: list[tuple[int, int]]) -> list[tuple[list[int], list[int]]]:
+    """Numbers, each with its width, as the fields and widths of as few messages as hold them."""
+    values, widths = [0], [0]
+    for value, width in fields:
+        if widths[-1] + width > MAX_WIDTH:
+            values.append(0)
+            widths.append(0)
+        values[-1], widths[-1] = values[-1] << width | value, widths[-1] + width
+    most = MAX_FIELDS - 1  # one names the order
+    return [(values[at : at + most], widths[at : at + most]) for at in range(0, len(values), most)]

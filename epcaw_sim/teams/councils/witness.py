@@ -7,6 +7,7 @@ import numpy as np
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.site import items_of, slots
 from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.teams.councils.copies import Copies
 from epcaw_sim.teams.councils.slate import columns
 
 _DISPUTED = 0.15  # a member disputes a claim if its belief is this far from the chair's
@@ -36,9 +37,9 @@ class Stance(NamedTuple):
 
 
 class Testimony(NamedTuple):
-    number: int  # of its message
     robot: int
-    fact: int
+    facts: list[int]
+    messages: Copies
 
 
 def stance_of(context: PlanningContext, chair: int, slate: Array) -> Stance:
@@ -57,7 +58,7 @@ def stance_of(context: PlanningContext, chair: int, slate: Array) -> Stance:
 
 
 def present_case(
-    context: PlanningContext, chair: int, stance: Stance, aired: dict[Claim, int]
+    context: PlanningContext, chair: int, stance: Stance, aired: dict[Claim, int], times: int
 ) -> None:
     """The chair sends what it has seen for itself, unless `aired` shows that it has done so."""
     news = []
@@ -67,19 +68,17 @@ def present_case(
         if robot == chair and step > aired.get((fact, value), NONE):
             aired[fact, value] = step
             news.append(place)
-    if news:
-        context.views.radio.share(chair, stance.evidence.take(news))
+    _share(context, chair, stance.evidence.take(news), times)
 
 
 def testify(
-    context: PlanningContext, stance: Stance, members: Array, leads: dict[int, Claim]
+    context: PlanningContext, stance: Stance, members: Array, leads: dict[int, Claim], times: int
 ) -> list[Testimony]:
     """Each member speaks in turn, unless it has just heard as fresh a word on that claim.
 
     It speaks where it disputes the chair with fresher evidence, and for its own lead.
     """
-    stated, radio = len(stance.claims), context.views.radio
-    claims = list(dict.fromkeys([*stance.claims, *leads.values()]))
+    stated, claims = len(stance.claims), list(dict.fromkeys([*stance.claims, *leads.values()]))
     believed, evidence = _views_on(context, members, claims)
     steps, speaks = evidence["step"], np.zeros(evidence.shape, np.bool_)
     disputes = abs(believed[:, :stated] - stance.levels / _LEVELS) > _DISPUTED
@@ -90,21 +89,24 @@ def testify(
     said: list[Testimony] = []
     heard: dict[tuple[int, Claim], int] = {}  # by robot and claim, the step of the freshest word
     for row in np.flatnonzero(speaks.any(axis=1)).tolist():
-        member, news = int(members[row]), {}
-        for column in np.flatnonzero(speaks[row]).tolist():
-            fact, value, *_, step = evidence[row, column].item()
-            if step > heard.get((member, (fact, value)), NONE):
-                news[fact, value] = column, step
-        if not news:
-            continue
-        numbers = radio.share(member, evidence[row].take([column for column, _ in news.values()]))
-        for (claim, (_, step)), number, reached in zip(
-            news.items(), numbers.tolist(), radio.heard(numbers), strict=True
-        ):
-            said.append(Testimony(number, member, claim[0]))
-            for robot in members[reached[members]].tolist():
-                heard[robot, claim] = max(step, heard.get((robot, claim), NONE))
+        member, held = int(members[row]), evidence[row].compress(speaks[row])
+        news = {
+            (fact, value): (place, step)
+            for place, (fact, value, step) in enumerate(columns(held, "fact", "value", "step"))
+            if step > heard.get((member, (fact, value)), NONE)
+        }
+        if news:
+            sent = _share(context, member, held.take([place for place, _ in news.values()]), times)
+            said.append(Testimony(member, [fact for fact, _ in news], sent))
+            for (claim, (_, step)), reached in zip(news.items(), sent.heard(), strict=True):
+                for robot in members[reached[members]].tolist():
+                    heard[robot, claim] = max(step, heard.get((robot, claim), NONE))
     return said
+
+
+def _share(context: PlanningContext, robot: int, evidence: Array, times: int) -> Copies:
+    radio = context.views.radio
+    return Copies(radio, times, len(evidence), lambda: radio.share(robot, evidence))
 
 
 def _views_on(context: PlanningContext, robots: Array, claims: list[Claim]) -> tuple[Array, Array]:

@@ -18,7 +18,7 @@ class BlindQuestions(Questions):
         self._owed = 0
 
     def _fact_to_check(self, plan: Plan) -> int | None:
-        due = self._owed > 0 and self._context.known.robots["load"][plan.planner] == NONE
+        due = self._owed > 0 and bool(self._context.known.robots["load"][plan.planner] == NONE)
         self._owed += (super()._fact_to_check(plan) is not None) - due
         return plan.item if due else None
 
