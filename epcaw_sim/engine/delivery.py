@@ -10,6 +10,7 @@ from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.engine.state import State
 from epcaw_sim.jit.decorators import inner, kernel
+from epcaw_sim.planning.testimony import unpack
 from epcaw_sim.tracking.posterior import note_unheard
 from epcaw_sim.tracking.state import own_rows
 from epcaw_sim.world.radio import is_lost, send, size_of
@@ -53,7 +54,7 @@ def deliver_messages(site: Site, laws: Laws, state: State) -> None:
             return
         informs, bits = message.topic == EVIDENCE_TOPIC, size_of(site, message)
         if informs:
-            _unpack(message, evidence)
+            unpack(message, evidence)
         for robot in range(len(world.robots)):
             if robot == message.sender or (message.to != EVERYONE and message.to != robot):
                 continue
@@ -80,17 +81,9 @@ def _is_forged(site: Site, state: State, message: Record) -> bool:
     minds, evidence = state.minds, state.unpacked
     if message.topic != EVIDENCE_TOPIC:
         return False
-    _unpack(message, evidence)
+    unpack(message, evidence)
     record = state.world.ledger[evidence.fact]
     sender, witness = memory_of(minds, message.sender), memory_of(minds, evidence.robot)
     return not (
         could_hold(site, sender, record, evidence) or could_hold(site, witness, record, evidence)
     )
-
-
-@inner
-def _unpack(message: Record, evidence: Record) -> None:
-    """The fields are those of EVIDENCE_FIELDS."""
-    given = message.fields
-    evidence.fact, evidence.value, evidence.reading = given[0], given[1], given[2]
-    evidence.times, evidence.robot, evidence.step = given[3], given[4], given[5]

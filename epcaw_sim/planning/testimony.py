@@ -27,6 +27,14 @@ def testify(site: Site, known: Knowledge, robot: Any, fact: Any, value: Any, int
         into.reading = Reading.IS
 
 
+@inner
+def unpack(message: Record, evidence: Record) -> None:
+    """Read a message whose fields are those of EVIDENCE_FIELDS."""
+    given = message.fields
+    evidence.fact, evidence.value, evidence.reading = given[0], given[1], given[2]
+    evidence.times, evidence.robot, evidence.step = given[3], given[4], given[5]
+
+
 @kernel(PLANNER)
 def gather_testimony(
     site: Site,

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,9 @@ from epcaw_sim.files.reading import MEGABYTE, read_text
 from epcaw_sim.files.writing import replacing
 from epcaw_sim.teams.parts.experience import Experience
 
-_FORMAT, _VERSION = "epcaw-memory", 1
+_FORMAT, _VERSION = "epcaw-memory", 2
 _LIMIT = 256 * MEGABYTE
+_ROUNDING = 1e-6
 
 
 class KeptExperience:
@@ -78,13 +80,19 @@ def _load(path: Path, briefing: Briefing, experience: Experience) -> None:
         check_version(path, "memory", content["version"], _VERSION)
         if content["warehouse"] != _warehouse_of(briefing):
             raise InputError(f"{path}: this memory is of another map or number of robots.")
+        if content["version"] == 1:
+            content |= _correction_of(*content["outcomes"])
         for name, table in _tables(experience).items():
             stored = np.array(content[name], table.dtype)
             # A memory may be older than some kinds of fact, of which it then knows nothing.
-            known = table[:, : stored.shape[1]] if table.ndim > 1 else table
+            known = table[:, : stored.shape[1]] if table.ndim > 2 else table
             known[...] = stored.reshape(known.shape)
-            if not np.isfinite(table).all() or (name != "log_likelihood" and table.min() < 0):
+            if not np.isfinite(table).all():
                 raise ValueError
+        curvature = experience.correction.curvature
+        least = np.linalg.eigvalsh(curvature + curvature.T).min()
+        if least < -_ROUNDING or experience.history.discrepancies.min() < 0:
+            raise ValueError
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
@@ -95,5 +103,11 @@ def _tables(experience: Experience) -> dict[str, np.ndarray]:
     return {
         "log_likelihood": experience.history.log_likelihood,
         "discrepancies": experience.history.discrepancies,
-        "outcomes": experience.outcomes,
+        "slope": experience.correction.slope,
+        "curvature": experience.correction.curvature,
     }
+
+
+def _correction_of(expected: float, had: float, variance: float) -> dict[str, Any]:
+    """Version 1 kept one tally of all plans, which is evidence on the constant trait alone."""
+    return {"slope": [had - expected, 0, 0], "curvature": np.diag([variance, 0, 0])}

@@ -7,8 +7,10 @@ import numpy as np
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.parts.blind_checks import BlindQuestions, BlindScouting
+from epcaw_sim.teams.parts.confidence import CorrectedConfidence
 from epcaw_sim.teams.parts.experience import Experience
 from epcaw_sim.teams.parts.gossip import Gossip
+from epcaw_sim.teams.parts.learning import Learning
 from epcaw_sim.teams.parts.no_repair import NoRepair
 from epcaw_sim.teams.parts.partners import Partners
 from epcaw_sim.teams.parts.plus.asking import Asking
@@ -17,9 +19,9 @@ from epcaw_sim.teams.parts.plus.intake import Intake
 from epcaw_sim.teams.parts.plus.modelling import Modelling
 from epcaw_sim.teams.parts.plus.reports import Reporting
 from epcaw_sim.teams.parts.plus.trust import Trust
+from epcaw_sim.teams.parts.plus.vetting import Vetting
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.parts.reference import StatedBeliefs
-from epcaw_sim.teams.parts.refinement import CorrectedConfidence, Learning, OutcomeTally
 from epcaw_sim.teams.parts.scouting import Scouting
 from epcaw_sim.teams.parts.verification import Questions
 from epcaw_sim.teams.settings import TeamSettings
@@ -30,7 +32,6 @@ def shipped_parts(
 ) -> Iterator[Part]:
     """New ones, for the episode whose first views the context has."""
     refine, plus = settings.refine, settings.plus
-    yield OutcomeTally(experience)
     if not settings.repair:
         yield NoRepair()
     if settings.gossip:
@@ -39,8 +40,9 @@ def shipped_parts(
         yield Learning(refine, context, experience)
     trust = Trust(context.briefing.robots)
     if plus.used:
-        intake = Intake(plus, context, experience.history, trust.log_odds)
-        yield from (intake, Reporting(intake.books.reports), trust)
+        vetting = Vetting(context, plus.vet and settings.access == "own")
+        intake = Intake(plus, context, experience.history, trust.log_odds, vetting)
+        yield from (vetting, intake, Reporting(intake.books.reports), trust)
         yield Modelling(plus, context, experience.history, intake.books, trust)
     if plus.ask:
         yield Asking(context, trust)
@@ -53,11 +55,11 @@ def shipped_parts(
     elif refine.rules:
         yield (BlindScouting if blind else Scouting)(context, believed, experience.rules[STOCK])
     if plus.dispatch:
-        yield Dispatch()
+        yield Dispatch(settings.access != "own")
     if settings.partners.choice != "none":
         yield Partners(settings.partners, context)
     if refine.confidence:
-        yield CorrectedConfidence(experience)
+        yield CorrectedConfidence(context, experience.correction)
     if settings.access != "own":
         yield StatedBeliefs()
 

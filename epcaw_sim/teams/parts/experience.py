@@ -5,36 +5,26 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import KIND_NAMES, SKILL, STOCK
 from epcaw_sim.core.views import Briefing, first_model_of, phrases_of, site_of
+from epcaw_sim.teams.parts.confidence import Correction
 from epcaw_sim.teams.parts.discrepancies import Estimator, new_history
 
 NO_RULE = 2**30
 _TRUSTED = 0.8  # a rule has a record verified once it is less likely than this to be still right
-_TRUST = 1.5  # in the scores as they are: the information in six plans at even odds
 
 
 class Experience:
     def __init__(self, briefing: Briefing) -> None:
         self._briefing = briefing
         self.history = new_history(site_of(briefing), briefing.robots)
-        # Plans and how they end are public, so the team keeps one tally of them.
-        self.outcomes = np.zeros(3)  # successes expected, successes had, and their variance
+        self.correction = Correction()
         # By kind, (robots, values): the age in steps past which a robot distrusts such a record.
         kinds = site_of(briefing).kinds
         self.rules = [np.full((briefing.robots, values), NO_RULE) for values in kinds["values"]]
-
-    def note_outcome(self, probability: float, success: bool) -> None:
-        self.outcomes += probability, success, probability * (1 - probability)
-
-    def confidence(self, probability: float) -> float:
-        """The probability, with its log odds shifted by how far plans have beaten their scores."""
-        expected, had, variance = self.outcomes
-        return float(expit(logit(probability) + (had - expected) / (variance + _TRUST)))
 
     def reflect(self) -> dict[int, BeliefModel]:
         """Work the history into each robot's rules, and return the models that it supports."""

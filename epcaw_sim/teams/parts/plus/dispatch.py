@@ -3,6 +3,7 @@
 A weight, above all, can be checked only by a pick. A strong robot's plan does without it.
 """
 
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -26,11 +27,16 @@ _WORTH_A_PEER = 0.2  # a peer is not sent on a longer shot than this
 
 
 class Dispatch(Part):
+    def __init__(self, sees_all: bool) -> None:
+        """To a reference that `sees_all` evidence, what any robot has checked is checked."""
+        self._sees_all = sees_all
+
     def reset(self, planner: Planner, seed: int) -> None:
-        context_of(planner).generate = _generate
+        context_of(planner).generate = partial(_generate, self._sees_all)
 
 
 def _generate(
+    sees_all: bool,
     site: Site,
     known: Knowledge,
     routes: Routes,
@@ -45,7 +51,7 @@ def _generate(
     state = site, known, routes, commitments
     generate(*state, step, holder, delegates, members, found)
     if known.robots["load"][holder] == NONE:
-        _reassign(*state, delegates, members, found, np.zeros(1, CANDIDATE))
+        _reassign(*state, sees_all, delegates, members, found, np.zeros(1, CANDIDATE))
 
 
 @kernel(PLUS)
@@ -54,6 +60,7 @@ def _reassign(
     known: Knowledge,
     routes: Routes,
     commitments: Commitments,
+    sees_all: bool,
     delegates: bool,
     members: Members,
     proposals: Proposals,
@@ -65,7 +72,7 @@ def _reassign(
         for rank in range(len(plans)):
             if not plans[rank].active:
                 continue
-            _reprice(site, known, thinker, plans[rank])
+            _reprice(site, known, thinker, sees_all, plans[rank])
             draft.item, draft.zone = plans[rank].item, plans[rank].zone
             stand = site.shelves[draft.item, draft.zone].stand
             for strong in (False, True):
@@ -74,20 +81,20 @@ def _reassign(
                     draft.robot, trial[0].active, trial[0].worth = peer, False, 0.0
                     try_routes(site, known, routes, draft, thinker, trial)
                     if trial[0].active and trial[0].probability >= _WORTH_A_PEER:
-                        _reprice(site, known, thinker, trial[0])
+                        _reprice(site, known, thinker, sees_all, trial[0])
                         if trial[0].worth > plans[rank].worth:
                             plans[rank] = trial[0]
 
 
 @inner
-def _reprice(site: Site, known: Knowledge, thinker: Any, plan: Record) -> None:
+def _reprice(site: Site, known: Knowledge, thinker: Any, sees_all: bool, plan: Record) -> None:
     if plan.robot != plan.planner:  # in place of the planner's own, much higher, price
         left = known.robots[plan.planner].deadline - plan.committed
         usual = thrift(plan.duration, left, True) / thrift(plan.duration, left, False)
         plan.thrift *= _HANDOVER / usual
     for index in range(plan.assumptions):
         fact, value = plan.facts[index], plan.values[index]
-        checked = known.sightings[thinker, fact].value == value
+        checked = sees_all or known.sightings[thinker, fact].value == value
         belief = min(1.0, known.beliefs[thinker, slot(site.facts[fact], value)])
         plan.thrift *= max(_UNCHECKED, checked * belief**_CAUTION)
     plan.worth = plan.probability * plan.thrift

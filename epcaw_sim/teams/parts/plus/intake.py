@@ -8,12 +8,12 @@ from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import EVIDENCE, RECORD, STOCK, WEIGHT, Reading
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC, MESSAGE
-from epcaw_sim.core.radio import arrivals
 from epcaw_sim.core.robots import Outcome
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.planning.testimony import unpack
 from epcaw_sim.teams.parts.discrepancies import RecordTests
 from epcaw_sim.teams.parts.plus.lessons import Lessons, check_record, check_sighting, new_lessons
 from epcaw_sim.teams.parts.plus.recall import new_findings, note_scan
@@ -27,6 +27,7 @@ from epcaw_sim.teams.parts.plus.reports import (
 from epcaw_sim.teams.parts.plus.settings import PlusSettings
 from epcaw_sim.teams.parts.plus.sightings import NOTED, PLUS, new_notes, stands, still_holds
 from epcaw_sim.teams.parts.plus.trust import BELIEVED, RELIABLE, compare
+from epcaw_sim.teams.parts.plus.vetting import Vetting
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
 
@@ -42,6 +43,7 @@ class Notebooks(Bundle):
     last: Annotated[Array, NOTED, "robots, facts"]  # the latest sighting that it believed
     expected: Annotated[Array, "f4", "robots, vector"]  # its belief before this step's evidence
     trust: Annotated[Array, "f8", "robots, robots"]
+    wary: Annotated[Array, "?", "robots"]  # it takes its own radio to lie now and then
     findings: Annotated[Array, "f8", "robots, zones, recalls"]
     lessons: Lessons
     reports: Reports
@@ -51,13 +53,20 @@ class Notebooks(Bundle):
 
 class Intake(Part):
     def __init__(
-        self, settings: PlusSettings, context: PlanningContext, history: RecordTests, trust: Array
+        self,
+        settings: PlusSettings,
+        context: PlanningContext,
+        history: RecordTests,
+        trust: Array,
+        vetting: Vetting,
     ) -> None:
         self._context, site, robots = context, context.site, context.briefing.robots
+        self._vetting = vetting
         self.books = Notebooks(
             last=new_notes(site, robots),
             expected=context.known.beliefs.copy(),
             trust=trust,
+            wary=vetting.watch.wary,
             findings=new_findings(robots, site.rules.zones),
             lessons=new_lessons(site, history),
             reports=new_reports(site, robots),
@@ -69,7 +78,7 @@ class Intake(Part):
 
     def observe(self, planner: Planner) -> None:
         site, known, views = self._context.site, self._context.known, planner.views
-        messages, heard = arrivals(views.radio)
+        messages, heard = self._vetting.messages, self._vetting.accepted
         _take_in(
             site, known, self.books, self._keys, messages, heard, views.evidence, self._scratch
         )
@@ -92,9 +101,8 @@ def _take_in(
         message, piece = messages[index], scratch
         if message.topic != EVIDENCE_TOPIC or message.to != EVERYONE:
             continue  # an answer may be hearsay, and its evidence is counted when it is reported
-        said = message.fields
-        piece.fact, piece.value, piece.reading = said[0], said[1], said[2]
-        piece.times, piece.robot, piece.step = said[3], message.sender, said[5]
+        unpack(message, piece)
+        piece.robot = message.sender
         for robot in range(len(books.trust)):
             if heard[index, robot] and _is_current(known, piece):
                 _hear(site, known, books, keys, robot, piece)
@@ -151,7 +159,8 @@ def _sense(site: Site, known: Knowledge, books: Notebooks, keys: Record, piece: 
             books.scanned[robot, piece.value] = _LONG_AGO
             if known.robots[robot].order == NONE:
                 return  # it is sure to have time for the second look, so its report can wait
-    if keys.report:
+    # A falsified miss is a find in the very zone that was scanned, which no peer could catch.
+    if keys.report and not books.wary[robot]:
         report_miss(site, known, books.reports, piece, expected)
 
 

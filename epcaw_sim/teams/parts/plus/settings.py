@@ -20,6 +20,7 @@ class PlusSettings(Section):
         False, description="Pass orders on freely, and prefer plans that need no unchecked record."
     )
     trust: bool = Field(False, description="Ignore a peer whose sightings keep being contradicted.")
+    vet: bool = Field(False, description="Reject a find from a zone that its witness wasn't in.")
     ledger: bool = Field(False, description="Learn how often a fresh record is wrong.")
     drift: bool = Field(False, description="Learn each zone's drift from successive sightings.")
     change: bool = Field(False, description="Notice a change in drift, and discount older lessons.")

@@ -1,9 +1,6 @@
-"""Stage 5, over time: the parts that add to a team's experience, and act on it."""
+"""Stage 5, over time: robots test records, and revise their models and rules."""
 
-from dataclasses import replace
-
-from epcaw_sim.core.decision import BeliefModel, Decision
-from epcaw_sim.core.plans import Plan
+from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.councils.settings import RefineSettings
 from epcaw_sim.teams.parts.discrepancies import new_tests, rate_grid, test_records
@@ -17,30 +14,7 @@ _REFLECT = 1.0  # trips between two revisions of what has been learned
 _REWORKED = 32_768
 
 
-class OutcomeTally(Part):
-    """Keeps the tally of how plans have fared against their scores."""
-
-    def __init__(self, experience: Experience) -> None:
-        self._experience = experience
-
-    def plan_ended(self, planner: Planner, plan: Plan, success: bool) -> None:
-        self._experience.note_outcome(plan.probability, success)
-
-
-class CorrectedConfidence(Part):
-    """That tally corrects the probability that is stated for each new plan."""
-
-    def __init__(self, experience: Experience) -> None:
-        self._corrected = experience.confidence
-
-    def amend(self, planner: Planner, decision: Decision) -> Decision:
-        plans = [replace(p, probability=self._corrected(p.probability)) for p in decision.plans]
-        return replace(decision, plans=plans) if plans else decision
-
-
 class Learning(Part):
-    """Robots test the records that they meet, and revise their belief models and their rules."""
-
     def __init__(
         self, settings: RefineSettings, context: PlanningContext, experience: Experience
     ) -> None:
