@@ -6,6 +6,7 @@ from itertools import product
 from epcaw_sim.experiments.metric import FEWEST_UNITS, Metric
 from epcaw_sim.experiments.metrics import LEARNED, RADIO, RADIO_NOTE, SUCCESS, users_metric
 from epcaw_sim.experiments.results import NOT_STATED, Result, Results
+from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
 from epcaw_sim.experiments.tables import TextTable
 
 INCONCLUSIVE = (
@@ -169,3 +170,9 @@ def gain_text(metric: Metric, result: Result, baseline: Result) -> str:
     if result is baseline:
         return "baseline"
     return metric.gain_text([result.sample], [baseline.sample])
+
+
+def share_of_gain(team: Sample, solo: Sample, other: Sample, others_solo: Sample) -> Estimate:
+    """One gain in success as a share of another."""
+    samples = (team, solo, other, others_solo)
+    return SUCCESS.combined(lambda a, b, c, d: ratio(a - b, c - d), *samples)

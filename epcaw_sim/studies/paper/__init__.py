@@ -1,6 +1,6 @@
-"""What is EPC-AW worth in a warehouse, beside the figures reported for it?"""
+"""What is each stage of EPC-AW worth in a warehouse, and where does consistency help?"""
 
-from epcaw_sim.studies.paper import design, report
+from epcaw_sim.studies.paper import design, meter, report
 from epcaw_sim.studies.study import Study
 
-STUDY = Study(design.designs, report.report)
+STUDY = Study(design.designs, report.report, meter.IdleScans)

@@ -13,14 +13,19 @@ from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Results
 from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.studies.paper.consistency import map_chapter
 from epcaw_sim.studies.paper.design import TASKS
+from epcaw_sim.studies.paper.ladder import ladder_chapter
+from epcaw_sim.studies.paper.stages import audit_chapter, radio_chapter
 
 _CAVEAT = (
-    "Our tasks are not the paper's. The reported figures come from a published summary of EPC-AW "
-    "(arXiv 2605.23414), whose authors' code runs language models on question-answering "
-    "benchmarks. Here scripted robots work three warehouse tasks of our own, so those figures are "
-    "to compare with, not to reproduce. The plausibility floor and the witness are our own "
-    "reading of the method; epcaw-ips has the rule in the authors' code."
+    "Our tasks are not the paper's. EPC-AW (arXiv 2605.23414) was tested with language models on "
+    "question-answering benchmarks, and here scripted robots work warehouse tasks of our own, so "
+    "its figures are to compare with, not to reproduce. Only its gain of 9.75 points is in its "
+    "abstract, and two second-hand summaries disagree on the rest. One gives the figures marked "
+    "Reported here. The other gives 36.52% with no repair, 39.41% with retries, 41.63% with "
+    "rollback and 46.27% with EPC-AW. The deadline of logistics was tuned to put solo near the "
+    "first one's 65%, so that agreement shows nothing."
 )
 _REPORTED_SUCCESS = {"solo": 0.65, "consistency": 0.70, "epcaw": 0.7475}
 _REPORTED_REDUCTIONS = dict(zip(m.EPISTEMIC, (0.40, 0.35, 0.30), strict=True))
@@ -36,7 +41,9 @@ def report(results: Results) -> Report:
     ablated, drifted = _ablations(ablations), _drift(drift)
     charts = [figures.success(tasks), figures.gains(tasks)]
     split = split_chapters(tasks)
+    headline = _headline(results)
     chapters = [
+        *headline,
         Chapter("The claims", "The baseline is solo, and EPC-AW is epcaw.", [claims]),
         Chapter(
             "The three tasks",
@@ -58,10 +65,26 @@ def report(results: Results) -> Report:
         ),
         *diagnostic_chapters(tasks),
     ]
-    tables = [claims, success, gains, *tables_of(split), reductions, calibration]
+    tables = [
+        *tables_of(headline),
+        claims,
+        success,
+        gains,
+        *tables_of(split),
+        reductions,
+        calibration,
+    ]
     tables += [*tables_of(loss_chapters(tasks)), learning_table(learning)]
     printed: list[TextTable | str] = [_CAVEAT, *tables, ablated, drifted, means_table(tasks)]
     return Report("What EPC-AW is worth in a warehouse", _CAVEAT, chapters, printed)
+
+
+def _headline(results: Results) -> list[Chapter]:
+    """A folder from 0.1.0 has none of these parts."""
+    if not (ladder := results.where(part="ladder")):
+        return []
+    radio = radio_chapter(results.where(part="radio"))
+    return [ladder_chapter(ladder), map_chapter(results), radio, audit_chapter(results)]
 
 
 def _claims(tasks: Results, learning: Results) -> TextTable:
@@ -161,11 +184,13 @@ def _ablations(ablations: Results) -> TextTable:
             *(r.name, m.SUCCESS.value_text(r.sample)),
             *(gain_text(m.SUCCESS, r, solo), gain_text(m.SUCCESS, r, epcaw)),
             reported.get(r.cell.team, ""),
+            gain_text(m.PLAN_BRIER, r, epcaw),
             *(k.value_text(r.sample) for k in (m.FAILURES, m.OVERCONFIDENCE, *m.RADIO)),
         ]
         for r in ablations
     ]
     header = ["Team", m.SUCCESS.label, "Against solo", "Against epcaw", "Reported"]
+    header.append("Change in plan Brier")
     header += [metric.label for metric in (m.FAILURES, m.OVERCONFIDENCE, *m.RADIO)]
     note = (
         f"On logistics, with {epcaw.sample.episodes} paired seeds; differences are in points. "

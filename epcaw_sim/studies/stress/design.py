@@ -11,13 +11,13 @@ from epcaw_sim.files.shipped import shipped
 from epcaw_sim.studies.paper.design import TASKS
 
 PLUS = "epcaw-plus"
-TEAMS = ("solo", "consistency", "epcaw", "epcaw-ips", "gossip", PLUS, "central")
+TEAMS = ("solo", "consistency", "epcaw", "gossip", PLUS)
 _MAIN, _RIVALS = ("solo", "epcaw", PLUS), ("gossip", "central")
 BUDGETS = (1, 4, 12, 40, 128, 512)  # 128 is the tasks' own
 
-_MANY, _FEW, _FEWEST = 100, 6, 3  # seeds
+_MANY, _FEW, _FEWEST = 100, 30, 10  # seeds
 _SHORT = {"steps": 500}  # half an episode, where no target needs a whole one
-_ROBOT_EPISODES = 128  # at each team size: a large team's episode costs more, and holds more orders
+_ROBOT_EPISODES = 480  # at each team size: a large team's episode costs more, and holds more orders
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,6 @@ class Axis:
     fixed: Mapping[str, Any] = field(default_factory=dict)
     # By value, the teams that a target rests on there, which get the most seeds.
     decisive: Mapping[float, tuple[str, ...]] = field(default_factory=dict)
-    seeds: int = _FEW  # for the other cells
 
 
 AXES = (
@@ -60,6 +59,15 @@ AXES = (
         decisive={0: _MAIN, 0.25: ("solo", PLUS)},
     ),
     Axis(
+        "lying",
+        "Part-time liars",
+        "radio.lying",
+        (0.1, 0.25, 0.5),
+        "Every robot has this share of its messages falsified.",
+        {"radio.liars": 1},
+        decisive={0.25: ("solo", PLUS)},
+    ),
+    Axis(
         "tampering",
         "A tampered ledger",
         "stock.tampering",
@@ -73,6 +81,30 @@ AXES = (
         "radio.loss",
         (0, 0.5, 1),
         "Each receiver misses each message with this chance.",
+        _SHORT,
+    ),
+    Axis(
+        "delay",
+        "A slow radio",
+        "radio.delay",
+        (1, 3, 10),
+        "Each message takes this many steps.",
+        _SHORT,
+    ),
+    Axis(
+        "handovers",
+        "Handovers by radio",
+        "radio.handovers",
+        (False, True),
+        "The radio takes 2 steps and loses 30% of messages. Handovers are free, or go by it too.",
+        {"radio.delay": 2, "radio.loss": 0.3} | _SHORT,
+    ),
+    Axis(
+        "deadline",
+        "The deadline",
+        "orders.deadline",
+        (0.9, 1.5, 2),
+        "Trips that an order allows. The usual 1.13 was tuned to put solo near 65%.",
         _SHORT,
     ),
     Axis(
@@ -91,7 +123,6 @@ AXES = (
         "On the larger map of search, with 64 products. Orders grow with the team,"
         " and councils stay at 8.",
         {"map.file": "search.map", "stock.products": 64, "steps": 200},
-        seeds=12,
     ),
 )
 
@@ -102,29 +133,40 @@ EVERYTHING = {"steps": 600} | {
     if isinstance(keys, dict)
     for key, value in keys.items()
 }
-_PARTS = "report once ask scout audit dispatch trust ledger drift change recall"
-_ABLATIONS = (
-    Entrant(PLUS),
-    *(Entrant(PLUS, f"without {part}", {f"plus.{part}": False}) for part in _PARTS.split()),
+_PARTS = "report once scout audit dispatch trust vet ledger drift change recall"
+_WITHOUT = {p: Entrant(PLUS, f"without {p}", {f"plus.{p}": False}) for p in _PARTS.split()}
+_ASKING = Entrant(PLUS, "with ask", {"plus.ask": True})
+_ABLATIONS = (Entrant(PLUS), *_WITHOUT.values(), _ASKING)
+# A part that answers one stress is also tried under that stress alone.
+_SPECIFIC: tuple[tuple[Entrant, dict[str, list[float]]], ...] = (
+    (_WITHOUT["recall"], {"bias.strength": [1]}),
+    (_WITHOUT["change"], {"shift.at": [0.5], "shift.factor": [16]}),
+    (_WITHOUT["vet"], {"radio.liars": [1], "radio.lying": [0.25]}),
+    (_WITHOUT["trust"], {"radio.liars": [0.25]}),
+    (_ASKING, {"radio.loss": [0.5]}),
 )
 
 
 def designs(quick: bool) -> list[Design]:
-    """The cells that a target rests on get most of the seeds, to keep to a quarter of an hour."""
+    """The cells that a target rests on get the most seeds."""
     full = [
         Design(TASKS, _MAIN, _MANY, part="tasks"),
         Design(("allocation",), _RIVALS, _MANY, part="tasks"),  # the one task where they come close
         Design(("logistics", "search"), _RIVALS, _MANY // 2, part="tasks"),
         *(design for axis in AXES for design in _along(axis)),
         Design(TASKS, ("gossip",), _FEW, vary={"radio.budget": BUDGETS}, part="bits"),
-        Design(TASKS[:1], _ABLATIONS, 10, overrides=EVERYTHING, part="ablation"),
+        Design(TASKS[:1], _ABLATIONS, _MANY // 2, overrides=EVERYTHING, part="ablation"),
+        *(
+            Design(TASKS[:1], (PLUS, team), _MANY // 2, vary=keys, part="parts")
+            for team, keys in _SPECIFIC
+        ),
     ]
     return [_shortened(design) for design in full] if quick else full
 
 
 def _along(axis: Axis) -> Iterator[Design]:
     for value in axis.values:
-        usual = axis.seeds
+        usual = _FEW
         if axis.name == "robots":
             usual = max(_FEWEST, min(usual, int(_ROBOT_EPISODES / value)))
         for team in TEAMS:

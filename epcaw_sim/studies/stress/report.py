@@ -7,6 +7,7 @@ from itertools import product
 from epcaw_sim.experiments import figures
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.beliefs import split_chapters
+from epcaw_sim.experiments.cells import value_text
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.comparison import gain_text, means_table, resampling, success_table
 from epcaw_sim.experiments.metric import Metric
@@ -14,14 +15,14 @@ from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import ratio
 from epcaw_sim.experiments.tables import TextTable
-from epcaw_sim.studies.stress.design import AXES, EVERYTHING, PLUS, TEAMS, Axis
-from epcaw_sim.studies.stress.targets import ERRORS, point, targets, value_of
+from epcaw_sim.studies.stress.design import AXES, EVERYTHING, PLUS, Axis
+from epcaw_sim.studies.stress.targets import ERRORS, point, targets, value_of, values_on
 
 _INTRODUCTION = (
     "Each axis changes one thing in logistics. epcaw-plus has one setting throughout. The cells "
-    "that a target rests on have the most seeds; the rest have few seeds, and some have short "
-    "episodes, to keep the study brief. Every table gives its seeds. central plans from the "
-    "exact posterior with solo's planner. It does not scout, so a team that does can pass it."
+    "that a target rests on have the most seeds, and some of the rest have short episodes. Every "
+    "table gives its seeds. central plans from the exact posterior with solo's planner. It does "
+    "not scout, so a team that does can pass it."
 )
 _ERROR_RATE = Metric(
     "collective_error_rate",
@@ -37,10 +38,13 @@ def report(results: Results) -> Report:
     bias, errors = _bias(results), _errors(results.where(part="bias"))
     scores = success_table(tasks, (*m.RADIO, m.ECE, m.BRIER), "The three tasks")
     scores, split = replace(scores, note=f"{scores.note} {m.RADIO_NOTE}"), split_chapters(tasks)
-    ablated, along = _ablation(results.where(part="ablation")), []
+    ablated, along = [_ablation(results.where(part="ablation"))], []
+    if specific := results.where(part="parts"):
+        ablated.append(_specific(specific))
     chapters = [Chapter("Targets", f"What {PLUS} set out to do, and what it does.", [goals])]
     for axis in AXES:
-        own = results.where(part=axis.name)
+        if not (own := results.where(part=axis.name)):
+            continue
         along.append(_gains(axis, own))
         items: list[TextTable | Chart] = [_curves(axis, own), along[-1]]
         if axis.name == "bias":
@@ -57,12 +61,12 @@ def report(results: Results) -> Report:
         *split,
         Chapter(
             "Ablation",
-            f"Each row turns off one part of {PLUS}, under every stress at once: {stresses}.",
-            [ablated],
+            f"Each row changes one part of {PLUS}, under every stress at once: {stresses}.",
+            ablated,
         ),
     ]
     printed: list[TextTable | str] = [_INTRODUCTION, goals, scores, *tables_of(split)]
-    printed += [bias, errors, *along, ablated]
+    printed += [bias, errors, *along, *ablated]
     return Report("Where each team breaks", _INTRODUCTION, chapters, printed)
 
 
@@ -91,7 +95,7 @@ def _gains(axis: Axis, results: Results) -> TextTable:
             seeds = [result.sample.episodes for result in group]
             rows.append([group[0].name, *(f"{g} ({n})" for g, n in zip(gains, seeds, strict=True))])
     note = f"{resampling(results)} The number of paired seeds is in parentheses."
-    header = [axis.key, *map(str, axis.values)]
+    header = [axis.key, *map(value_text, values_on(results, axis.name))]
     return TextTable(f"{axis.title}: gain over solo (points)", header, rows, note)
 
 
@@ -115,7 +119,7 @@ def _bias(results: Results) -> TextTable:
 def _error_curves(axis: Axis, results: Results) -> Chart:
     everyone, few = (
         [_series(results.where(team=team), ERRORS) for team in teams]
-        for teams in (TEAMS, ("epcaw", PLUS, "central"))
+        for teams in (results.by("team"), ("epcaw", PLUS))
     )
     # Panels whose labels differ get scales of their own.
     panels = [
@@ -143,8 +147,8 @@ def _errors(results: Results) -> TextTable:
         if value_of(r) == 1
     ]
     note = (
-        "A calibrated team still errs in up to a tenth of what it is confident of, as central "
-        f"shows, and a larger council is less often unanimous. {resampling(results)}"
+        "A calibrated team still errs in up to a tenth of what it is confident of, and a larger "
+        f"council is less often unanimous. {resampling(results)}"
     )
     return TextTable("Under total bias", ["Team", "Seeds", *(k.label for k in shown)], rows, note)
 
@@ -184,3 +188,16 @@ def _ablation(results: Results) -> TextTable:
     header = ["Team", m.SUCCESS.label, "Change (points)", "Change in belief Brier"]
     note = f"{whole.sample.episodes} paired seeds. {resampling(results)}"
     return TextTable("Ablation", [*header, *(metric.label for metric in plain)], rows, note)
+
+
+def _specific(results: Results) -> TextTable:
+    rows = [
+        [
+            *(changed.name, setting, m.SUCCESS.value_text(whole.sample)),
+            *(gain_text(metric, changed, whole) for metric in (m.SUCCESS, m.BRIER)),
+        ]
+        for setting, (whole, changed) in results.by("setting").items()
+    ]
+    header = ["Team", "Scenario", f"{PLUS}'s success (%)", "Change (points)", "In belief Brier"]
+    note = f"{results[0].sample.episodes} paired seeds. {resampling(results)}"
+    return TextTable("Each part under its own stress", header, rows, note, text_columns=2)

@@ -3,6 +3,7 @@
 import math
 
 from epcaw_sim.experiments import metrics as m
+from epcaw_sim.experiments.comparison import share_of_gain
 from epcaw_sim.experiments.metric import FEWEST_UNITS, Metric
 from epcaw_sim.experiments.results import Result, Results
 from epcaw_sim.experiments.statistics import Estimate, Sample, ratio
@@ -17,14 +18,14 @@ def point(results: Results, axis: str, value: float) -> dict[str, Sample]:
     return {r.cell.team: r.sample for r in results.where(part=axis) if value_of(r) == value}
 
 
+def values_on(results: Results, axis: str) -> list[float]:
+    """Those that were played; none for an axis that came after these results."""
+    return list(dict.fromkeys(map(value_of, results.where(part=axis))))
+
+
 def value_of(result: Result) -> float:
     (value,) = result.cell.varied.values()
     return value
-
-
-def share_of_gain(team: Sample, solo: Sample, other: Sample, others_solo: Sample) -> Estimate:
-    samples = (team, solo, other, others_solo)
-    return m.SUCCESS.combined(lambda a, b, c, d: ratio(a - b, c - d), *samples)
 
 
 def targets(results: Results) -> TextTable:
@@ -52,7 +53,7 @@ def _on_a_task(task: str, group: Results, curve: Results) -> list[list[str]]:
         sent, received, handovers = (k.combined(ratio, plus, teams[rival]) for k in m.RADIO)
         rows.append(_row(f"Lead over {rival} (points)", task, "≥", 0, lead, shared))
         rows.append(_row(f"Share of {rival}'s bits (%)", task, "≤", 0.5, sent, shared))
-        for name, share in (("bits received", received), ("free handovers", handovers)):
+        for name, share in (("bits received", received), ("handovers", handovers)):
             rows.append(
                 [f"Share of {rival}'s {name} (%)", task, "", m.SUCCESS.text(share), str(shared), ""]
             )
@@ -69,7 +70,7 @@ def _on_a_task(task: str, group: Results, curve: Results) -> list[list[str]]:
 def _under_stress(results: Results) -> list[list[str]]:
     gains = []
     for axis in AXES:
-        for value in axis.values:
+        for value in values_on(results, axis.name):
             teams = point(results, axis.name, value)
             seeds = min(teams[team].episodes for team in (PLUS, "solo"))
             gain = m.SUCCESS.gain([teams[PLUS]], [teams["solo"]])
@@ -78,8 +79,6 @@ def _under_stress(results: Results) -> list[list[str]]:
     _, least, where, seeds = min(gains, key=lambda each: each[0].value)
     worse = sum(gain.high < 0 for gain, *_ in gains)
     better = sum(gain.low > 0 for gain, *_ in gains)
-    honest, lying = point(results, "liars", 0), point(results, "liars", 0.25)
-    kept = share_of_gain(lying[PLUS], lying["solo"], honest[PLUS], honest["solo"])
     biased = point(results, "bias", 1)
     fewer = ERRORS.reduction([biased[PLUS]], [biased["epcaw"]])
     lead = m.SUCCESS.gain([biased[PLUS]], [biased["epcaw"]])
@@ -89,10 +88,19 @@ def _under_stress(results: Results) -> list[list[str]]:
         [*below, "missed" if worse else "met"],
         ["… and significantly above", below[1], "", str(better), "", ""],
         ["… its least gain (points)", where, "", least, str(seeds), ""],
-        _row("Gain over solo kept (%)", "radio.liars = 0.25", "≥", 0.5, kept, lying[PLUS].episodes),
+        *_kept(results, "liars", "radio.liars = 0.25", 0.5),
+        *_kept(results, "lying", "all lie, radio.lying = 0.25", 0.7),
         _row("Fewer collective errors than epcaw (%)", *at_bias, 0.5, fewer, biased[PLUS].episodes),
         _row("… with a lead over epcaw (points)", *at_bias, 0, lead, biased[PLUS].episodes),
     ]
+
+
+def _kept(results: Results, axis: str, where: str, target: float) -> list[list[str]]:
+    honest, lying = point(results, "liars", 0), point(results, axis, 0.25)
+    if not lying:
+        return []
+    kept = share_of_gain(lying[PLUS], lying["solo"], honest[PLUS], honest["solo"])
+    return [_row("Gain over solo kept (%)", where, "≥", target, kept, lying[PLUS].episodes)]
 
 
 def verdict(found: Estimate, sign: str, target: float) -> str:

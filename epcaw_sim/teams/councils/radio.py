@@ -7,6 +7,7 @@ one says nothing, and is the baseline.
 from collections.abc import Sequence
 
 from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.plans import Plan
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, Unfinished
 from epcaw_sim.teams.councils.selection import Rule
@@ -45,20 +46,24 @@ class RadioCouncil:
         try:
             next(sitting)
         except StopIteration as end:
+            if self._refine.constraints and end.value and end.value.overruled:
+                self._constrain(end.value.overruled)
             return [end.value]
         return [Unfinished()]
 
     def note_ending(self, resolution: Resolution, success: bool) -> None:
-        """A chair that was rightly overruled plans on that record no more."""
-        if self._refine.constraints and success and (wrong := resolution.overruled):
-            counted = self._context.known.ledger["step"][wrong.item]
-            self._context.commitments.bans[wrong.planner, wrong.item] = wrong.zone, counted
+        """The team's parts draw the lessons."""
 
     def reflect(self) -> None:
-        """Its one lesson takes no thought."""
+        """Its one lesson is drawn as a sitting ends."""
 
     def rules_of(self, robot: int) -> list[str]:
         return []
 
     def report(self, decision: Decision) -> Decision:
         return decision
+
+    def _constrain(self, overruled: Plan) -> None:
+        """Its chair plans on that record no more, until the next count."""
+        counted = self._context.known.ledger["step"][overruled.item]
+        self._context.commitments.bans[overruled.planner, overruled.item] = overruled.zone, counted

@@ -15,32 +15,19 @@ class ScoreSheet:
     own: Array  # (plans,) the chair's chances of success
     by_ledger: Array  # (plans,)
 
-    def __init__(
-        self, context: PlanningContext, seats: Array, specialists: bool, believed: Knowledge | None
-    ) -> None:
-        self._context, self._chair, self._believed = context, seats[:1], believed
-        self._remits: dict[int, int] | None = None  # by robot, an index into SPECIALISMS
-        if specialists:
-            self._remits = {r: seat % len(SPECIALISMS) for seat, r in enumerate(seats.tolist())}
+    def __init__(self, context: PlanningContext, seats: Array, believed: Knowledge | None) -> None:
+        self._context, self._seats, self._believed = context, seats, believed
         self.members: list[int] = seats[:1].tolist()  # the chair, and those whose scores have come
         self._latest: dict[int, Array] = {}  # NaN for a score that evidence has overtaken
         self._first: Array | None = None  # the table as the first round left it
 
-    def chances(self, slate: Array, members: Array) -> Array:
-        """(plans, members), of success."""
-        return self._context.scores(slate, members)[:, :-1]
-
-    def as_judged(self, slate: Array, members: Array, chances: Array) -> Array:
-        """(plans, members): what they send, which for a specialist is its own factor alone."""
-        if self._remits is None:
-            return chances
-        return self._factors(slate, members)[self._of(members.tolist()), :, range(len(members))].T
+    def to_send(self, slate: Array, members: Array, chances: Array) -> Array:
+        """(plans, members) scores, given their chances of success."""
+        return chances
 
     def score(self, slate: Array) -> None:
-        """The chair does."""
-        self.own, self.by_ledger = self._context.scores(slate, self._chair, self._believed).T
-        if self._remits is not None:
-            self._own_factors = self._factors(slate, self._chair)
+        """Have the chair score the slate."""
+        self.own, self.by_ledger = self._context.scores(slate, self._seats[:1], self._believed).T
 
     def enter(self, members: Array, scores: Array) -> None:
         self._latest.update(zip(members.tolist(), scores, strict=True))
@@ -50,9 +37,7 @@ class ScoreSheet:
 
     def void(self, slate: Array, facts: set[int]) -> None:
         """The members scored the plans that assume these facts before they heard of them."""
-        for row, (count, assumed) in enumerate(
-            columns(slate, "assumptions", "facts") if facts else ()
-        ):
+        for row, (count, assumed) in enumerate(columns(slate, "assumptions", "facts")):
             if facts.intersection(assumed[:count]):
                 for scores in self._latest.values():
                     scores[row : row + 1] = np.nan
@@ -62,39 +47,54 @@ class ScoreSheet:
         sent = np.full((len(self.members), len(self.own)), np.nan)
         for row, scores in zip(sent[1:], self._latest.values(), strict=True):
             row[: len(scores)] = scores
-        chairs = (
-            self.own if self._remits is None else self._own_factors[self._of(self.members), :, 0]
-        )
-        return np.where(np.isnan(sent), chairs, sent).T
+        return np.where(np.isnan(sent), self._stand_ins(), sent).T
 
-    def first_table(self) -> Array:
-        """A member that joined later has its last scores in it."""
-        table = self.table()
+    def first_table(self, last: Array) -> Array:
+        """A member that joined later has its scores from the last table."""
         if self._first is None:
-            return table
+            return last
         plans, members = self._first.shape
-        table[:plans, :members] = self._first
-        return table[:plans]
+        return np.hstack([self._first, last[:plans, members:]])
 
     def by_remit(self) -> Array | None:
-        return None if self._remits is None else self._own_factors[self._of(self.members), :, 1].T
+        """As in a Ballot."""
+        return None
 
-    def probabilities(self) -> Array:
-        """(plans,) the mean score; of specialists, the product of each remit's mean."""
-        if self._remits is None:
-            return self.table().mean(axis=1)
-        table, remits, factors = (
-            self.table(),
-            self._of(self.members),
-            self._own_factors[:, :, 0].copy(),
-        )
-        for remit in set(remits):
-            factors[remit] = table[:, np.equal(remits, remit)].mean(axis=1)
+    def probabilities(self, table: Array) -> Array:
+        """(plans,) the council's chances of success."""
+        return table.mean(axis=1)
+
+    def _stand_ins(self) -> Array:
+        return self.own
+
+
+class SpecialistsSheet(ScoreSheet):
+    """Seat by seat, a member scores one factor of a plan's chance: stock, resources or time."""
+
+    def to_send(self, slate: Array, members: Array, chances: Array) -> Array:
+        factors = self._factors(slate, members)
+        return factors[self._remits(members.tolist()), :, np.arange(len(members))].T
+
+    def score(self, slate: Array) -> None:
+        super().score(slate)
+        self._chairs, self._ledgers = np.moveaxis(self._factors(slate, self._seats[:1]), -1, 0)
+
+    def by_remit(self) -> Array:
+        return self._ledgers[self._remits(self.members)].T
+
+    def probabilities(self, table: Array) -> Array:
+        """The product of the factors, each the mean of its specialists' scores."""
+        remits, factors = self._remits(self.members), self._chairs.copy()
+        for remit in np.unique(remits):
+            factors[remit] = table[:, remits == remit].mean(axis=1)
         return factors.prod(axis=0)
 
-    def _of(self, members: list[int]) -> list[int]:
-        assert self._remits is not None
-        return [self._remits[member] for member in members]
+    def _stand_ins(self) -> Array:
+        return self._chairs[self._remits(self.members)]
+
+    def _remits(self, members: list[int]) -> Array:
+        seats = self._seats.tolist()
+        return np.array([seats.index(each) % len(SPECIALISMS) for each in members], np.int64)
 
     def _factors(self, slate: Array, members: Array) -> Array:
         """(remits, plans, members + 1), the last by the ledger alone."""

@@ -107,5 +107,5 @@ class RefineSettings(Section):
         "rules", description="As a control, `random` makes as many checks but places them blindly."
     )
     constraints: bool = Field(
-        False, description="A planner that was rightly overruled drops that record from its plans."
+        False, description="A planner that is overruled drops that record from its plans."
     )

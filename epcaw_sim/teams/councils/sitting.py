@@ -22,7 +22,7 @@ from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.councils.channel import Channel, nearest_members, wait
 from epcaw_sim.teams.councils.copies import Copies
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, at_once
-from epcaw_sim.teams.councils.scores import ScoreSheet
+from epcaw_sim.teams.councils.scores import ScoreSheet, SpecialistsSheet
 from epcaw_sim.teams.councils.selection import Ballot
 from epcaw_sim.teams.councils.settings import MAX_CANDIDATES, CouncilSettings
 from epcaw_sim.teams.councils.slate import PlanCode, columns, extended, packed
@@ -67,7 +67,8 @@ class RadioSitting:
     def generate(self) -> Stage[bool]:
         """The chair's plans. Members propose theirs in answer."""
         members, most = self._channel.members, self._settings.candidates
-        self._sheet = ScoreSheet(self._context, members, self._settings.specialists, self._believed)
+        kind = SpecialistsSheet if self._settings.specialists else ScoreSheet
+        self._sheet = kind(self._context, members, self._believed)
         alone = len(members) == 1
         self._slate = extended(
             self._slate, self._own_plans(most if alone else -(-most // _OPENING)), most
@@ -83,8 +84,8 @@ class RadioSitting:
     def settle_disputes(self) -> Stage[bool]:
         """The slate takes the plans that the chair now thinks best, and then the members'."""
         slate, news, before = self._slate, self._news, len(self._slate)
-        self._sheet.void(slate, news)
         if news:
+            self._sheet.void(slate, news)
             slate = extended(slate, self._own_plans(_SECOND_THOUGHTS), before + _SECOND_THOUGHTS)
         if len(self._offered):
             slate = extended(slate, self._offered, self._settings.candidates)
@@ -94,11 +95,12 @@ class RadioSitting:
 
     def ballot(self) -> Ballot:
         slate, sheet = self._slate, self._sheet
-        slate["probability"] = sheet.probabilities()
+        self._scores = sheet.table()
+        slate["probability"] = sheet.probabilities(self._scores)
         # No vote sends a robot back to where it has just looked.
         thrift = np.where(slate["refuted"] | (slate["probability"] == 0), 0.0, slate["thrift"])
         weight = self._settings.mean_weight
-        return Ballot(sheet.table(), sheet.by_ledger, thrift, weight, sheet.by_remit())
+        return Ballot(self._scores, sheet.by_ledger, thrift, weight, sheet.by_remit())
 
     def resolve(self, winner: int) -> Stage[Resolution]:
         if self._settings.size > 1:
@@ -118,8 +120,8 @@ class RadioSitting:
         stance = stance_of(context, chair, slate) if self._witness else None
         listeners = yield from self._call(stance)
 
-        chances, top = self._sheet.chances(slate, listeners), 2**_SCORE_BITS - 1
-        levels = np.ceil(self._sheet.as_judged(slate, listeners, chances).T * top - 0.5)
+        chances, top = context.scores(slate, listeners)[:, :-1], 2**_SCORE_BITS - 1
+        levels = np.ceil(self._sheet.to_send(slate, listeners, chances).T * top - 0.5)
         answers = self._send(listeners, Topic.SCORES, levels, [_SCORE_BITS] * len(slate), chair)
         proposers, offered = self._proposals(listeners, chances)
         rows, said = self._code.rows(offered), []
@@ -200,8 +202,8 @@ class RadioSitting:
                 Plan(channel.chair, robot, item, zone, chance, duration=duration)
                 for robot, item, zone, chance, duration in rows
             ),
-            scores=tuple(map(tuple, self._sheet.table().tolist())),
-            first_scores=tuple(map(tuple, self._sheet.first_table().tolist())),
+            scores=tuple(map(tuple, self._scores.tolist())),
+            first_scores=tuple(map(tuple, self._sheet.first_table(self._scores).tolist())),
             witnesses=tuple(self._witnesses),
             winner=winner,
         )

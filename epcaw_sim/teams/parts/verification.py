@@ -13,8 +13,8 @@ from epcaw_sim.teams.toolkit import Planner
 
 # The doubt that is worth a question while questions last as long as the episode. It rises and
 # falls with the ratio of the time left to the questions left.
-_DOUBT = 0.25
-_LEAST_DOUBT = 0.1
+_DOUBT = 0.2
+_LEAST_DOUBT = 0.05
 _TIME_TO_ACT = 0.5  # trips that must be left when the answer comes
 
 
@@ -50,7 +50,7 @@ class Questions(Part):
         ):
             return None
         scarcity = (1 - views.step / rules["steps"]) / (views.supervisor.left / rules["questions"])
-        worth_it = 1 - weakest.probability > max(_LEAST_DOUBT, _DOUBT * scarcity**_STEEP)
+        worth_it = 1 - weakest.probability > max(_LEAST_DOUBT, _DOUBT * scarcity)
         return weakest.fact if worth_it else None
 
     def _is_distrusted(self, robot: int, assumed: Assumption) -> bool:
@@ -64,6 +64,3 @@ class Questions(Part):
         limit = self._rules[kind][robot, claim["value"]]
         old = context.views.step - claim["step"] >= limit
         return bool(old or (limit != NO_RULE and claim["value"] != assumed.value))
-
-
-_STEEP = 1
