@@ -81,7 +81,7 @@ def _load(path: Path, briefing: Briefing, experience: Experience) -> None:
         if content["warehouse"] != _warehouse_of(briefing):
             raise InputError(f"{path}: this memory is of another map or number of robots.")
         if content["version"] == 1:
-            content |= _correction_of(*content["outcomes"])
+            content |= _track_record_of(*content["outcomes"])
         for name, table in _tables(experience).items():
             stored = np.array(content[name], table.dtype)
             # A memory may be older than some kinds of fact, of which it then knows nothing.
@@ -89,7 +89,7 @@ def _load(path: Path, briefing: Briefing, experience: Experience) -> None:
             known[...] = stored.reshape(known.shape)
             if not np.isfinite(table).all():
                 raise ValueError
-        curvature = experience.correction.curvature
+        curvature = experience.track_record.curvature
         least = np.linalg.eigvalsh(curvature + curvature.T).min()
         if least < -_ROUNDING or experience.history.discrepancies.min() < 0:
             raise ValueError
@@ -103,11 +103,11 @@ def _tables(experience: Experience) -> dict[str, np.ndarray]:
     return {
         "log_likelihood": experience.history.log_likelihood,
         "discrepancies": experience.history.discrepancies,
-        "slope": experience.correction.slope,
-        "curvature": experience.correction.curvature,
+        "slope": experience.track_record.slope,
+        "curvature": experience.track_record.curvature,
     }
 
 
-def _correction_of(expected: float, had: float, variance: float) -> dict[str, Any]:
+def _track_record_of(expected: float, had: float, variance: float) -> dict[str, Any]:
     """Version 1 kept one tally of all plans, which is evidence on the constant trait alone."""
     return {"slope": [had - expected, 0, 0], "curvature": np.diag([variance, 0, 0])}

@@ -50,16 +50,27 @@ def test_the_printed_targets_follow_from_the_episodes(epcaw, undrawn, monkeypatc
     def designs(quick):
         small = {"steps": 15, "stock.products": 4, "orders.deadline": 0.01, "orders.rate": 4}
         small |= {"map.file": "logistics.map"}
-        long = {"steps": 120, "orders.deadline": 1, "orders.rate": 1, "stock.products": 16}
+        long = {"steps": 130, "orders.deadline": 1, "orders.rate": 1, "stock.products": 16}
         return [
-            replace(g, seed=0, episodes=1 + (g.episodes >= 50), overrides=keys)
+            replace(
+                g,
+                seed=0,
+                episodes=1 + (g.episodes >= 50),
+                overrides={key: value for key, value in keys.items() if key not in g.vary},
+            )
             for g in stress.designs(False)
-            for keys in [{**g.overrides, **small, **(long if g.episodes >= 50 else {})}]
+            for keys in [
+                {
+                    **g.overrides,
+                    **small,
+                    **(long if g.episodes >= 50 or g.part == "deadline" else {}),
+                }
+            ]
         ]
 
     monkeypatch.setitem(STUDIES, "stress", STUDIES["stress"]._replace(designs=designs))
-    code, out, _ = epcaw("study", "stress", "--out", "out", "--jobs", 1)
-    assert code == 0
+    code, out, err = epcaw("study", "stress", "--out", "out", "--jobs", 1)
+    assert code == 0, err
     lines = [re.split(r" *\| *", line)[1:] for line in out.splitlines()]
     printed = {tuple(row[:2]): row[3].split()[0] for row in lines if len(row) == 7 and row[3]}
     assert "Own gap" in out and "Bits received" in out and "brier-split" in undrawn
@@ -82,6 +93,9 @@ def test_the_printed_targets_follow_from_the_episodes(epcaw, undrawn, monkeypatc
     lying = rows.query("part == 'liars' and `radio.liars` == 0.25").groupby("team").success.mean()
     kept = 100 * (lying["epcaw-plus"] - lying["solo"]) / gain["epcaw-plus"]
     assert kept == measured("Gain over solo kept (%)", "radio.liars = 0.25")
+    lying = rows.query("part == 'lying' and `radio.lying` == 0.25").groupby("team").success.mean()
+    kept = 100 * (lying["epcaw-plus"] - lying["solo"]) / gain["epcaw-plus"]
+    assert kept == measured("Gain over solo kept (%)", "all lie, radio.lying = 0.25")
 
     for axis in stress.AXES:
         curves = undrawn[axis.name].panels[0].series

@@ -28,7 +28,7 @@ def small(monkeypatch, undrawn):
                 seed=0,
                 episodes=2 * min(2, g.sequence),
                 sequence=min(2, g.sequence),
-                overrides=overrides,
+                overrides={**g.overrides, **overrides},
             )
             for g in paper.designs(quick)
         ]
@@ -41,6 +41,10 @@ def test_the_paper_study_reports_on_unseen_seeds_and_pairs_100_for_its_claims():
     assert {cell.seeds[0] for cell in cells} == {1000}
     claimed = [c for c in cells if c.part == "tasks" and c.team in ("solo", "consistency", "epcaw")]
     assert [len(cell.seeds) for cell in claimed] == [100] * 9
+    headline = [
+        c for c in cells if c.part in ("ladder", "radio", "checks", "memory") or "map" in c.part
+    ]
+    assert {len(cell.seeds) // cell.sequence for cell in headline} == {100}
     assert {cell.sequence for cell in cells if cell.part == "learning"} == {20}
 
 
@@ -76,10 +80,40 @@ def test_the_study_prints_our_figures_beside_the_reported_ones(epcaw, small, und
         ("epcaw", 0, 8),
         ("gossip", 0, 8),
     ]
-    # solo's episodes on logistics serve the tasks, the ablations and the drift sweep.
-    assert rows.query("team == 'solo' and scenario == 'logistics'").part.nunique() == 3
-    solo = [w for w in works if w.recipe.name == "solo"]
-    assert len(solo) == 2 * (len(paper.TASKS) + len(paper.DRIFTS) - 1)
+    # solo's episodes on logistics serve five parts, and are played once.
+    assert rows.query("team == 'solo' and scenario == 'logistics'").part.nunique() == 5
+    assert len({(work.fingerprint, work.seeds) for work in works}) == len(works) < len(rows) - 20
+
+    def printed(title, *names):
+        lines = out.partition(f"{title}\n\n")[2].partition("\n\n")[0].splitlines()
+        found = (re.split(r" *\| *", line)[1:] for line in lines)
+        (row,) = (row[len(names) :] for row in found if tuple(row[: len(names)]) == names)
+        return [cell.split() for cell in row]
+
+    def shown(cell):
+        assert cell[1].startswith("[")  # its interval
+        return pytest.approx(float(cell[0]), abs=0.051)
+
+    for task in paper.LADDER_TASKS:
+        rungs = (
+            100
+            * rows.query(f"part == 'ladder' and scenario == '{task}'")
+            .groupby("team")
+            .success.mean()
+        )
+        assert len(rungs) == 13
+        _, over_solo, added, *_ = printed(f"The ladder on {task}", "stage 5: the witness")
+        assert rungs["stage 5: the witness"] - rungs["solo"] == shown(over_solo)
+        assert rungs["stage 5: the witness"] - rungs["stage 3: consistency"] == shown(added)
+    for regime in paper.REGIMES:
+        cells = rows[
+            (rows.part == paper.MAP + regime)
+            & rows[paper.SHARING].astype(str).str.lower().eq("false")
+        ]
+        rules = 100 * cells.groupby(paper.RULE).success.mean()
+        _, *leads, _ = printed("The map", regime, "not shared")
+        assert [rules[rule] - rules["mean"] for rule in paper.RULES[1:]] == list(map(shown, leads))
+    assert {"ladder", "map"} <= undrawn.keys()
 
 
 def test_a_study_with_an_empty_cell_reports_its_failures_and_no_claims(epcaw, small, monkeypatch):

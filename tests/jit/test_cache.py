@@ -94,7 +94,9 @@ def test_damage_and_a_full_disk_together_neither_end_a_run_nor_mislead_the_next(
     for room in (0, 3000):  # for nothing, and then for an index but not for the code that it names
         results, _, lines = toys.run(first=FULL_DISK.format(room))
         assert results == [1] and len(lines) <= 1
-    assert toys.run() == ([1], ["plain"], [])
+    results, _, lines = toys.run()
+    assert (results, lines) == ([1], [])
+    assert toys.run() == ([1], [], [])
 
 
 # Root ignores permissions, so this refuses in their place.

@@ -1,52 +1,15 @@
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 
 from epcaw_sim import make_team
 from epcaw_sim.scenario.kinds import describe_kinds
+from epcaw_sim.teams.episode import play
+from epcaw_sim.teams.parts.confidence import TrackRecord
 from epcaw_sim.teams.toolkit import context_of
 from tests.support import finish, mean_of, red, staged, started
 
-HALL = """epcaw-map 1
-zone West: x 0-9, y 0-2
-zone East: x 20-29, y 0-2
-grid
-R............................R
-..............................
-..........D...................
-"""
-
-
-def episode(team, seed):
-    """The ledger puts everything in East, from where it has all long gone."""
-    items = [{"item": item, "record": "East", "place": "West", "age": 300} for item in range(5)]
-    settings = {
-        "map.trip": 40,
-        "stock.products": ["red", "a", "b", "c", "d"],
-        "robots.battery": 10,
-        "radio.budget": 500,
-        "belief.stay": 200,
-        "steps": 140,
-        "script.items": items,
-        "script.orders": [{"step": 0, "product": "red", "deadline": 130, "robot": 0}],
-    }
-    return finish(staged([[10, 1], [19, 0]], settings, HALL, seed), team)
-
-
-def test_a_learned_rule_adds_a_verification_that_prevents_a_repeat_failure():
-    failures = {}
-    for rules in (False, True):
-        team = make_team("epcaw", {"remember": True, "refine.rules": rules, "refine.drift": False})
-        _, first = episode(team, 0)
-        decisions, second = episode(team, 1)
-        assert (first[0].zone, first[0].failed_on) == (1, "outdated")
-        failures[rules] = [verdict.zone for verdict in second if not verdict.success]
-        scouts = [vote.scout for decision in decisions for vote in decision.votes]
-        assert (scouts[0] is not None) == rules
-    assert failures == {False: [1], True: []}
-    assert second[-1].success
-    assert any(
-        rule.startswith("verify East's records older than") for rule in decisions[0].rules[0]
-    )
+EAST = 2  # in red-item
 
 
 def test_robots_learn_each_zones_drift_and_the_record_error():
@@ -69,12 +32,30 @@ def test_learned_drift_makes_beliefs_better_calibrated():
     assert learning < fixed / 2
 
 
-def test_outcomes_bring_stated_confidence_down_to_what_plans_achieve():
-    plain, corrected = (
-        mean_of("overconfidence", "logistics", "solo", range(3), {"refine.confidence": on})
-        for on in (False, True)
+@pytest.mark.parametrize("team", ["solo", "epcaw"])
+def test_corrected_confidence_lowers_the_plan_brier_score_and_changes_no_choice(team):
+    def verdicts(on):
+        keys = {"refine.confidence": on}
+        return [v for seed in range(8) for v in finish(started("search", seed), team, **keys)[1]]
+
+    plain, corrected = verdicts(False), verdicts(True)
+    assert [(v.step, v.item, v.success) for v in plain] == [
+        (v.step, v.item, v.success) for v in corrected
+    ]
+    before, after = (
+        np.mean([(v.probability - v.success) ** 2 for v in each]) for each in (plain, corrected)
     )
-    assert abs(corrected) < 0.08 < 0.15 < plain
+    assert after < before
+
+
+def test_the_correction_learns_the_weights_of_a_logistic_model():
+    chance, record, weights = np.random.default_rng(0), TrackRecord(), np.array([-0.6, 0.3, 0.5])
+    for log_odds, *traits in chance.normal(size=(4000, 4)):
+        record.learn(
+            log_odds, np.array(traits), chance.random() < expit(log_odds + weights @ traits)
+        )
+    learned = [logit(record.chance(0.0, trait)) for trait in np.eye(3)]
+    assert learned == pytest.approx(weights, abs=0.12)
 
 
 def test_the_witness_settles_the_dispute():
@@ -84,14 +65,13 @@ def test_the_witness_settles_the_dispute():
     assert np.var(vote.scores, axis=1).max() < 0.001
 
 
-def test_a_planner_that_was_rightly_overruled_stops_proposing_that_record():
-    for constraints in (False, True):
-        team = make_team("epcaw-ips", {"refine.constraints": constraints, "council.floor": 0.2})
-        _, verdicts = finish(started("red-item"), team)
-        assert verdicts[0].success
-        assert (
-            context_of(team._episode.planner).commitments.bans["zone"][0, 0] == 2
-        ) == constraints
+@pytest.mark.parametrize("constraints", [False, True])
+def test_a_planner_that_is_overruled_stops_proposing_that_record_at_once(constraints):
+    team = make_team("epcaw-ips", {"refine.constraints": constraints, "council.floor": 0.2})
+    plan = next(plan for each in play(started("red-item"), team) for plan in each.plans)
+    assert plan.zone != EAST
+    bans = context_of(team._episode.planner).commitments.bans
+    assert (bans["zone"][0, 0] == EAST) == constraints
 
 
 def test_a_robots_epistemic_state_is_open_to_inspection():

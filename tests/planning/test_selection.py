@@ -32,3 +32,10 @@ def test_without_the_floor_the_most_consistent_plan_is_the_hopeless_one():
 def test_the_authors_rule_is_the_mean_log_ratio_of_grade_to_predicted_grade():
     ballot = Ballot(np.array([[1.0, 0.5, 0.0]]), np.array([0.25]), np.ones(1), 0.2)
     assert RULES["ips"](ballot) == pytest.approx(np.log([5 / 2, 3 / 2, 1 / 2]).mean())
+
+
+@pytest.mark.parametrize(("rule", "merit"), [("ips", 0.0), ("pooling", 0.25)])
+def test_specialists_who_know_only_the_ledger_add_nothing_to_it(rule, merit):
+    factors = np.array([[0.5, 1.0, 0.5]])
+    ballot = Ballot(factors, np.array([0.25]), np.ones(1), 0.2, by_remit=factors)
+    assert RULES[rule](ballot) == pytest.approx(merit, abs=1e-9)

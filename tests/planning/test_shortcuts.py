@@ -9,7 +9,7 @@ from epcaw_sim.core.site import facts_of
 from epcaw_sim.core.views import first_model_of
 from epcaw_sim.planning.routes import ALL_GATES, UNREACHABLE, leg, new_routes
 from epcaw_sim.teams.episode import play
-from epcaw_sim.teams.parts import refinement
+from epcaw_sim.teams.parts import learning
 from epcaw_sim.teams.parts.discrepancies import Estimator
 from tests.jit.calling import call
 from tests.support import finish, started
@@ -82,7 +82,7 @@ def test_in_a_large_warehouse_robots_take_turns_to_assume_what_they_have_learned
         return [dict(decision.models) for decision in decisions[55:60]]
 
     together = first_models()
-    monkeypatch.setattr(refinement, "_REWORKED", 3 * 56)
+    monkeypatch.setattr(learning, "_REWORKED", 3 * 56)
     in_turns = first_models()
     assert [list(models) for models in together] == [list(range(8)), [], [], [], []]
     assert [list(models) for models in in_turns] == [[0, 1, 2], [3, 4, 5], [6, 7], [], []]

@@ -15,6 +15,9 @@ from tests.release.pin import PORT
 
 CORRECTED = RELEASES[0] / "files" / "logs" / "overdue-counts.jsonl.gz"
 LOGS = sorted({log for release in RELEASES for log in release.glob("files/logs/*")} - {CORRECTED})
+# This team extends epcaw, whose councils and rules have changed, so it makes other choices.
+REPLANNED = "run scenario.toml --team team.toml"
+OF_THE_WORLD = {"scenario", "team", "seed", "steps", "orders", "impossible_orders"}
 
 
 def test_its_scenario_map_team_memory_calibrator_policy_and_replies_give_what_they_gave(
@@ -29,7 +32,8 @@ def test_its_scenario_map_team_memory_calibrator_policy_and_replies_give_what_th
         for line, before in json.loads((release / "printed.json").read_text()).items():
             done = command(*line.split(), "--json")
             assert done.code == 0, done.err
-            assert not changes(before, json.loads(done.out)), line
+            changed = changes(before, json.loads(done.out))
+            assert not (changed.keys() & OF_THE_WORLD if line == REPLANNED else changed), line
 
 
 def changes(before, now):

@@ -85,7 +85,7 @@ def evidence_of_no_fact(records):
 
 def a_wider_message(records):
     def change(rows):
-        rows["bits"][0, 0] += 1
+        rows["bits"][rows["topic"].argmax(), 0] += 1  # those of evidence have fixed widths
 
     return change_messages(records, change)
 

@@ -35,12 +35,12 @@ def test_without_a_radio_the_witness_cannot_help():
     assert mean_of("success", "red-item", "epcaw", range(5), **{"radio.loss": 1}) == 0
 
 
-def test_a_council_on_a_slow_radio_takes_steps_but_still_decides():
+def test_a_council_on_a_slow_radio_decides_in_one_round_trip():
     slow = {"radio.delay": 1, "steps": 90}
     order = {"script.orders": [{"step": 3, "product": "red", "deadline": 60, "robot": 0}]}
     _, verdicts = finish(started("red-item", **slow, **order), "epcaw")
     assert (verdicts[0].zone, verdicts[0].success) == (WEST, True)
-    assert verdicts[0].committed >= 3 + 9
+    assert verdicts[0].committed == 3 + 2
 
 
 @pytest.mark.parametrize("team", [team for team in shipped_teams() if not needs_model(team)])
@@ -66,6 +66,20 @@ def test_knowing_more_pays():
     assert 0.55 < success["solo"] < 0.75
     for team in ("epcaw", "gossip", "central"):
         assert success["solo"] + 0.08 < success[team] < success["oracle"]
+
+
+def test_without_repair_an_order_gets_one_plan_and_a_failure_frees_its_robot():
+    _, verdicts = finish(simulation := started(), "no-repair")
+    assert len({verdict.order for verdict in verdicts}) == len(verdicts) > 40
+    assert simulation.summary("")["refusals"] > 0.6 * sum(not each.success for each in verdicts)
+    assert simulation.summary("")["success"] < mean_of("success", "logistics", "solo", [0])
+
+
+def test_the_ceiling_is_above_the_reference_that_does_not_scout():
+    central, ceiling = (
+        mean_of("success", "logistics", team, range(3)) for team in ("central", "central-plus")
+    )
+    assert ceiling > central + 0.03
 
 
 def test_with_nothing_hidden_solo_hardly_fails():

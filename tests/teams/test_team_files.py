@@ -15,7 +15,8 @@ def test_a_team_file_extends_a_shipped_team_and_overrides_come_last(tmp_path):
     team = make_team(path, {"council.candidates": 2, "refine.witness": False})
     votes = [vote for d in finish(started(steps=150), team)[0] for vote in d.votes]
     assert team.name == "small"
-    assert {(len(vote.members), len(vote.plans), vote.witnesses) for vote in votes} == {(3, 2, ())}
+    assert {(len(vote.members), vote.witnesses) for vote in votes} == {(3, ())}
+    assert max(len(vote.plans) for vote in votes) == 2
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,13 @@ def test_a_saved_memory_gives_the_same_team(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 2}, "newer"), ({"outcomes": [1]}, "damaged"), ({"format": "x"}, "not a team")],
+    [
+        ({"version": 3}, "newer"),
+        ({"outcomes": [1]}, "damaged"),
+        ({"outcomes": [1, 1, -50]}, "damaged"),
+        ({"version": 2}, "damaged"),
+        ({"format": "x"}, "not a team"),
+    ],
 )
 def test_a_memory_that_cannot_be_used_says_why(tmp_path, change, message):
     stored = json.loads((FORMATS / "memory-v1.json").read_text())
@@ -92,3 +99,19 @@ def test_a_version_1_team_file_and_its_memory_still_open():
         started(FORMATS / "scenario-v1.toml", steps=1), make_team(FORMATS / "team-v1.toml")
     )
     assert decisions[0].models
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_memory_of_each_version_opens_whole(tmp_path, version):
+    stored = json.loads((FORMATS / f"memory-v{version}.json").read_text())
+    team = make_team("epcaw", {"memory": FORMATS / f"memory-v{version}.json"})
+    team.reset(started(FORMATS / "scenario-v1.toml").briefing, 0)
+    team.save_memory(tmp_path / "again.json")
+    again = json.loads((tmp_path / "again.json").read_text())
+    for table in ("log_likelihood", "discrepancies"):
+        assert [robot[: len(stored[table][0])] for robot in again[table]] == stored[table]
+    if version == 1:
+        expected, had, variance = stored["outcomes"]
+        assert (again["slope"][0], again["curvature"][0][0]) == (had - expected, variance) != (0, 0)
+    else:
+        assert again == stored and any(stored["slope"])

@@ -86,8 +86,12 @@ def sensed(simulation, witnesses):
         zone, item = int(x >= 2), robot.handled
         if abs(x - 2) + abs(y - 1) <= 1:
             likelihood *= STATES[GATE] == simulation.truth("gate")[0]
+        own = evidence[evidence["robot"] == index]
+        if robot.answered >= 0 and simulation.state.world.truth[0, robot.answered] >= 0:
+            own, answer = own[:-1], own[-1]
+            likelihood *= STATES[robot.answered] == answer.value
         if robot.outcome == Outcome.SCANNED:
-            for piece in evidence[(evidence["robot"] == index) & (evidence["fact"] < GATE)]:
+            for piece in own[own["fact"] < GATE]:
                 finds = RECALL * (STATES[piece.fact] == zone)
                 likelihood *= finds if piece.reading == Reading.IS else 1 - finds
         elif robot.outcome in (Outcome.CHARGED, Outcome.CHARGER_BROKEN):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from epcaw_sim import BeliefModel, InputError
-from tests.support import SCAN, WAIT, act, red, staged, walk
+from epcaw_sim import BeliefModel, InputError, Plan, run
+from epcaw_sim.core.messages import SCORES_TOPIC
+from tests.support import SCAN, WAIT, W, act, positions, red, robots, staged, walk
 
 THREE = [[1, 1], [6, 1], [7, 1]]
 SEEN = red("East", "West", age=50, seen_by=[0])
@@ -124,3 +125,57 @@ def test_a_message_that_does_not_fit_its_form_is_refused(arguments):
     with pytest.raises(InputError):
         simulation.views().radio.tell(*arguments)
     assert simulation.summary("")["bits"] == 0
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 1])
+def test_a_liar_falsifies_the_stated_share_of_its_messages(share):
+    keys = {"radio.liars": 1 / 3, "radio.lying": share, "radio.budget": 1000}
+    simulation, false = staged(THREE, keys), []
+    while not simulation.done:
+        radio = simulation.views().radio
+        numbers = radio.tell([0, 1, 2] * 10, SCORES_TOPIC, [[0, 0]] * 30, [1, 1])
+        false += radio.contents(numbers)[:, 1].reshape(10, 3).tolist()
+        act(simulation, WAIT, WAIT, WAIT)
+    assert sorted(np.mean(false, axis=0)) == pytest.approx([0, 0, share], abs=0.03)
+
+
+def hand_over(**keys):
+    """Robot 1 is given robot 0's order, and tries to go west from then on."""
+    simulation = staged(THREE, red() | {f"radio.{key}": value for key, value in keys.items()})
+    act(simulation, WAIT, W, WAIT, plans=[Plan(0, 1, 0, 0, 0.9)])
+    verdicts = simulation.verdicts()
+    for _ in range(3):
+        act(simulation, WAIT, W, WAIT)
+    return simulation, verdicts
+
+
+@pytest.mark.parametrize(
+    ("by_radio", "delay", "moves"), [(False, 2, 4), (True, 0, 4), (True, 2, 2)]
+)
+def test_a_handover_by_radio_costs_bits_and_its_taker_waits_for_it(by_radio, delay, moves):
+    simulation, _ = hand_over(handovers=by_radio, delay=delay)
+    summary, fact_and_place = (
+        simulation.summary(""),
+        simulation.site.rules["evidence_bits"][:2].sum(),
+    )
+    assert summary["bits"] == summary["bits_received"] == by_radio * (HEADER + fact_and_place)
+    assert robots(simulation)["order"].tolist() == [-1, 0, -1]
+    assert positions(simulation)[1] == (6 - moves, 1)
+
+
+@pytest.mark.parametrize("fault", [{"loss": 1}, {"budget": 0}])
+def test_a_handover_that_does_not_get_through_fails_and_the_order_stays(fault):
+    simulation, (verdict,) = hand_over(handovers=True, **fault)
+    assert (verdict.success, verdict.cause) == (False, "communication")
+    assert robots(simulation)["order"].tolist() == [0, -1, -1]
+    assert simulation.views().records()["reserved_by"][0] == -1
+    assert simulation.summary("")["handovers"] == 0
+
+
+@pytest.mark.parametrize("team", ["epcaw", "epcaw-plus", "ppo"])
+def test_a_log_with_lost_handovers_and_part_time_liars_verifies(team, tmp_path, command):
+    keys = {"steps": 250, "radio.handovers": True, "radio.loss": 0.5, "radio.delay": 1}
+    keys |= {"radio.liars": 1, "radio.lying": 0.25}
+    replay = run("logistics", team, overrides=keys, log=tmp_path / "a.jsonl")
+    assert replay.summary["failed_communication"] > 0 < replay.summary["on_time"]
+    assert command("replay", tmp_path / "a.jsonl", "--verify").code == 0

@@ -1,7 +1,7 @@
 """What `epcaw study paper` plays. Episodes that two parts share are played once."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
@@ -23,11 +23,11 @@ _BASELINES = (
     Entrant("gossip"),
 )
 STAGES = (  # each adds to the one before it, and the first to solo
-    Entrant("consistency", "+ a council, by mean score", {"council.selection": "mean"}),
-    Entrant("consistency", "+ selection by consistency"),
-    Entrant("epcaw", "+ the witness", _UNLEARNED),
-    Entrant("epcaw", "+ learned drift and confidence", _NO_RULES.overrides),
-    Entrant("epcaw", "+ learned rules: epcaw"),
+    Entrant("consistency", "stages 1 and 2: a council", {"council.selection": "mean"}),
+    Entrant("consistency", "stage 3: consistency"),
+    Entrant("epcaw", "stage 5: the witness", _UNLEARNED),
+    Entrant("epcaw", "stage 5: drift and confidence", _NO_RULES.overrides),
+    Entrant("epcaw", "stage 5: rules (epcaw)"),
 )
 
 _REFINING = {f"refine.{part}": True for part in ("drift", "confidence", "rules")}
@@ -50,19 +50,13 @@ _RADIOS: tuple[dict[str, list[float]], ...] = (
     {"radio.delay": [3], "radio.loss": [0.3]},
 )
 
-
-class Regime(NamedTuple):
-    scenario: str
-    keys: dict[str, Any]
-
-
-REGIMES = {
-    "plain": Regime("logistics", {}),
-    "half the scanners broken": Regime("logistics", {"scanners.broken": 0.5}),
-    "specialists": Regime("logistics", {"team.council.specialists": True}),
-    "a quarter lie": Regime("logistics", {"radio.liars": 0.25}),
-    "uneven zones": Regime("audit", {}),
-    "four items a product": Regime("logistics", {"stock.items": 4, "stock.products": 14}),
+REGIMES: dict[str, tuple[str, dict[str, Any]]] = {  # each a scenario and its keys
+    "plain": ("logistics", {}),
+    "half the scanners broken": ("logistics", {"scanners.broken": 0.5}),
+    "specialists": ("logistics", {"team.council.specialists": True}),
+    "a quarter lie": ("logistics", {"radio.liars": 0.25}),
+    "uneven zones": ("audit", {}),
+    "four items a product": ("logistics", {"stock.items": 4, "stock.products": 14}),
 }
 MAP = "map: "  # and a regime's name, is a part
 RULE, SHARING = "team.council.selection", "team.refine.witness"
@@ -108,14 +102,14 @@ def designs(quick: bool) -> list[Design]:
         Design(("audit",), _KEEPING, 10 * _SEEDS, sequence=10, part="memory"),
         *(
             Design(
-                (regime.scenario,),
+                (scenario,),
                 ("consistency",),
                 _SEEDS,
-                overrides=regime.keys,
+                overrides=keys,
                 vary={SHARING: (False, True), RULE: RULES},
                 part=MAP + name,
             )
-            for name, regime in REGIMES.items()
+            for name, (scenario, keys) in REGIMES.items()
         ),
         Design(
             TASKS, ("solo", "consistency", "epcaw", "epcaw-ips", "gossip"), _SEEDS, part="tasks"

@@ -12,9 +12,10 @@ from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.studies.paper.design import STAGES
 
 _TEXT = (
-    "no-repair makes one plan for an order, as the paper's baseline does, and solo plans again when "
-    "evidence refutes a plan. The rows that begin with + add EPC-AW's stages to solo, one at a "
-    "time. The witness and the rules are our own reading of refinement."
+    "no-repair makes one plan for an order, as the paper's baseline does. solo has stage 4: it "
+    "plans again when evidence refutes a plan. Each row that names a stage adds it to the row "
+    "above, and the first adds a council that selects by mean score to solo. The witness and the "
+    "rules are our own reading of refinement."
 )
 
 

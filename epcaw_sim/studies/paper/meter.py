@@ -15,7 +15,7 @@ class IdleScans:
     def read(self, simulation: Simulation, team: Team) -> None:
         robots = simulation.state.known.robots
         scanned = robots["outcome"] == Outcome.SCANNED.value
-        self._count += np.count_nonzero(scanned & (robots["order"] == NONE))
+        self._count += int(np.count_nonzero(scanned & (robots["order"] == NONE)))
 
     def figures(self) -> dict[str, float]:
         return {"idle_scans": float(self._count)}

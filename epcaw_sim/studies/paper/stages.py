@@ -1,6 +1,5 @@
 """Do councils hold on a slow and lossy radio, and what does refinement add by itself?"""
 
-
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.comparison import gain_text, resampling, share_of_gain
 from epcaw_sim.experiments.metric import Metric

@@ -59,7 +59,7 @@ def shipped_parts(
     if settings.partners.choice != "none":
         yield Partners(settings.partners, context)
     if refine.confidence:
-        yield CorrectedConfidence(context, experience.correction)
+        yield CorrectedConfidence(context, experience.track_record)
     if settings.access != "own":
         yield StatedBeliefs()
 

@@ -4,10 +4,13 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.plans import Plan
+from epcaw_sim.core.site import apart
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.parts.scouting import Scouting
 from epcaw_sim.teams.parts.verification import Questions
 from epcaw_sim.teams.toolkit import Planner
+
+_NEARNESS = 3.0  # tuned so that scouts make about as many scans as under the rules
 
 
 class BlindQuestions(Questions):
@@ -24,16 +27,26 @@ class BlindQuestions(Questions):
 
 
 class BlindScouting(Scouting):
-    """A scout that a rule sends to a zone counts it as done, and goes to one drawn by lot."""
+    """A scout that a rule sends to a zone counts it as done, and goes to one drawn by lot.
+
+    The lot favours near zones, as the rules do, or driving would leave time for fewer checks.
+    """
 
     def reset(self, planner: Planner, seed: int) -> None:
         self._chance = np.random.default_rng([seed, 2])
 
     def before_driving(self, planner: Planner) -> None:
         errands, rounds = self._context.navigator.drivers["errand"], self.rounds
-        before = errands.copy()
+        before, cells = errands.copy(), self._context.site.cells
         super().before_driving(planner)
         for robot in np.flatnonzero((errands != before) & (errands != NONE)):
-            zone = self._context.site.cells["zone"][errands[robot]]
-            rounds.covered[rounds.believed[:, robot], zone] = planner.views.step
-            errands[robot] = self._chance.choice(rounds.centres[rounds.centres != NONE])
+            rounds.covered[rounds.believed[:, robot], cells["zone"][errands[robot]]] = (
+                planner.views.step
+            )
+            here, centres = (
+                cells[planner.views.robots["cell"][robot]],
+                rounds.centres[rounds.centres != NONE],
+            )
+            if len(others := centres[cells["zone"][centres] != here["zone"]]):
+                weights = apart(here, cells[others].view(np.recarray)) ** -_NEARNESS
+                errands[robot] = self._chance.choice(others, p=weights / weights.sum())

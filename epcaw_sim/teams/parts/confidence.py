@@ -26,7 +26,7 @@ _SURE = 1e-3  # no score is taken to be nearer than this to 0 or 1
 
 
 @dataclass
-class Correction:
+class TrackRecord:
     """What past plans add to the prior, as a normal approximation of their log-likelihood."""
 
     slope: Array = field(default_factory=lambda: np.zeros(len(_CENTRE)))  # at the prior's centre
@@ -47,13 +47,13 @@ class Correction:
 
 
 class CorrectedConfidence(Part):
-    def __init__(self, context: PlanningContext, correction: Correction) -> None:
-        self._context, self._correction = context, correction
+    def __init__(self, context: PlanningContext, record: TrackRecord) -> None:
+        self._context, self._record = context, record
         self._under_way: dict[int, tuple[float, Array]] = {}  # by robot
 
     def plan_ended(self, planner: Planner, plan: Plan, success: bool) -> None:
         if plan.robot in self._under_way:
-            self._correction.learn(*self._under_way.pop(plan.robot), success)
+            self._record.learn(*self._under_way.pop(plan.robot), success)
 
     def amend(self, planner: Planner, decision: Decision) -> Decision:
         if not decision.plans:
@@ -68,4 +68,4 @@ class CorrectedConfidence(Part):
         log_odds = float(logit(score))
         traits = np.array([1.0, 0.0 if seen else max(log_odds, 0.0), 1 - score / holds])
         self._under_way[plan.robot] = log_odds, traits
-        return replace(plan, probability=self._correction.chance(log_odds, traits))
+        return replace(plan, probability=self._record.chance(log_odds, traits))

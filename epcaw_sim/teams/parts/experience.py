@@ -10,18 +10,18 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import BeliefModel
 from epcaw_sim.core.facts import KIND_NAMES, SKILL, STOCK
 from epcaw_sim.core.views import Briefing, first_model_of, phrases_of, site_of
-from epcaw_sim.teams.parts.confidence import Correction
+from epcaw_sim.teams.parts.confidence import TrackRecord
 from epcaw_sim.teams.parts.discrepancies import Estimator, new_history
 
 NO_RULE = 2**30
-_TRUSTED = 0.8  # a rule has a record verified once it is less likely than this to be still right
+TRUSTED = 0.8  # a rule has a record verified once it is less likely than this to be still right
 
 
 class Experience:
     def __init__(self, briefing: Briefing) -> None:
         self._briefing = briefing
         self.history = new_history(site_of(briefing), briefing.robots)
-        self.correction = Correction()
+        self.track_record = TrackRecord()
         # By kind, (robots, values): the age in steps past which a robot distrusts such a record.
         kinds = site_of(briefing).kinds
         self.rules = [np.full((briefing.robots, values), NO_RULE) for values in kinds["values"]]
@@ -48,11 +48,11 @@ class Experience:
         for zone in np.flatnonzero(misled[STOCK, : len(zones)]).tolist():
             said.append((int(ages[zone]), f"{zones[zone]}'s records"))
         if len(untested := ages[(ages != NO_RULE) & ~misled[STOCK, : len(zones)]]):
-            said.append((int(untested[0]), "untested zones' records"))
+            said.append((int(untested[0]), "other records"))
         for kind, value in np.argwhere(misled).tolist():
             if kind != STOCK and (age := int(self.rules[kind][robot, value])) != NO_RULE:
                 phrase = phrases_of(self._briefing, kind)[value]
-                said.append((age, f'{KIND_NAMES[kind]} records that say "{phrase}"'))
+                said.append((age, f'"{phrase}" records'))
         return [
             f"verify {what}" + f" older than {age} steps" * (age > 0) for age, what in sorted(said)
         ]
@@ -64,7 +64,7 @@ class Experience:
         if kind == STOCK:
             untested = ~self.history.log_likelihood[:, kind, :values, 0, 0].astype(bool)
             misled |= untested & misled.any(axis=1, keepdims=True)
-        ages = _rounded(-math.log(_TRUSTED) / drift) if drift.all() else 0
+        ages = _rounded(-math.log(TRUSTED) / drift) if drift.all() else 0
         self.rules[kind][:] = np.where(misled, ages, NO_RULE)
 
     @cached_property

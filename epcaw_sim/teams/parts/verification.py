@@ -7,7 +7,7 @@ from epcaw_sim.planning.monitor import LONG_SHOT
 from epcaw_sim.planning.scoring import PACE
 from epcaw_sim.teams.councils.channel import wait
 from epcaw_sim.teams.councils.protocol import Stage
-from epcaw_sim.teams.parts.experience import NO_RULE
+from epcaw_sim.teams.parts.experience import NO_RULE, TRUSTED
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
 
@@ -38,29 +38,23 @@ class Questions(Part):
         left = holder["deadline"] - views.step - views.supervisor.delay
         if holder["load"] != NONE or left < _TIME_TO_ACT * rules["trip"]:
             return None
-        distrusted = [each for each in plan.assumptions if self._is_distrusted(plan.planner, each)]
-        if not distrusted:
-            return None
-        weakest = min(distrusted, key=lambda each: each.probability)
+        doubt, fact = max((self._doubt(plan.planner, each), each.fact) for each in plan.assumptions)
         # A peer can't set off until it has the order, so the wait comes out of its time.
-        if (
-            plan.robot != plan.planner
-            and left < PACE * plan.duration
-            and weakest.probability > LONG_SHOT
-        ):
+        if plan.robot != plan.planner and left < PACE * plan.duration and doubt < 1 - LONG_SHOT:
             return None
         scarcity = (1 - views.step / rules["steps"]) / (views.supervisor.left / rules["questions"])
-        worth_it = 1 - weakest.probability > max(_LEAST_DOUBT, _DOUBT * scarcity)
-        return weakest.fact if worth_it else None
+        return fact if doubt > max(_LEAST_DOUBT, _DOUBT * scarcity) else None
 
-    def _is_distrusted(self, robot: int, assumed: Assumption) -> bool:
-        """Is the latest word on the fact older than a rule allows, or already found wrong?"""
+    def _doubt(self, robot: int, assumed: Assumption) -> float:
+        """0 unless a rule covers the latest word on the fact, and that is too old or refuted."""
         context, fact = self._context, assumed.fact
         sighting, record = context.known.sightings[robot, fact], context.known.ledger[fact]
-        seen, kind = sighting["value"] != NONE, context.site.facts["kind"][fact]
-        if seen and not context.site.kinds["drifts"][kind]:
-            return False
-        claim = sighting if seen and sighting["step"] >= record["step"] else record
-        limit = self._rules[kind][robot, claim["value"]]
-        old = context.views.step - claim["step"] >= limit
-        return bool(old or (limit != NO_RULE and claim["value"] != assumed.value))
+        kind = context.site.facts["kind"][fact]
+        claim = (
+            sighting if sighting["value"] != NONE and sighting["step"] >= record["step"] else record
+        )
+        limit, age = self._rules[kind][robot, claim["value"]], context.views.step - claim["step"]
+        if limit == NO_RULE or (age < limit and claim["value"] == assumed.value):
+            return 0.0
+        by_rule = TRUSTED ** (age / limit) if limit else 1.0
+        return 1 - min(assumed.probability, float(by_rule))
