@@ -7,7 +7,7 @@ from epcaw_sim.core.facts import CERTAIN, STOCK, Reading
 from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution
 from epcaw_sim.jit.decorators import inline, inner
-from epcaw_sim.jit.lanes import LANES, every, if_above, load, store
+from epcaw_sim.jit.lanes import LANES, every, if_above, load, load_ahead, store
 from epcaw_sim.jit.scratch import LONGEST, scratch_like, scratch_row
 from epcaw_sim.rules.ageing import DOUBLE, age, drift_of
 
@@ -42,7 +42,7 @@ def _predict_alike(block: Array, kind: Record, hazard: float) -> None:
     for value in range(kind.values):
         landed = rate * every(block, kind.prior[value])
         for first in range(0, count, LANES):
-            row = load(block, value * count + first, count - first)
+            row = load_ahead(block, value * count + first, count - first)
             store(block, value * count + first, count - first, row + (landed - row * rate))
 
 
@@ -53,7 +53,7 @@ def _predict_unlike(block: Array, kind: Record, hazard: Array, facts: int) -> No
     for value in range(kind.values):
         rate = every(block, hazard[value])
         for first in range(0, facts, LANES):
-            left = load(block, value * count + first, facts - first) * rate
+            left = load_ahead(block, value * count + first, facts - first) * rate
             store(moved, first, LANES, load(moved, first, LANES) + left)
     for value in range(kind.values):
         rate, prior = every(block, hazard[value]), every(block, kind.prior[value])

@@ -199,7 +199,8 @@ def _decided(decision: Decision, step: int, simulation: Simulation) -> list[even
 def _in_order(event: events.Event) -> tuple[int, int]:
     """Plans are dropped, then voted on and declared; then robots act, and their plans may end."""
     if isinstance(event, events.PlanEnded):
-        return event.step, 0 if event.verdict.step < event.step else 3
+        dropped = event.verdict.committed < event.verdict.step < event.step
+        return event.step, 0 if dropped else 3
     if isinstance(event, events.OrderDealt):
         return event.step, 4
     acted = events.ItemHandled | events.QuestionAnswered | events.DeadlineMissed

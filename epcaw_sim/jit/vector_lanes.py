@@ -93,7 +93,8 @@ def _loader(ahead: int) -> Any:
     return read
 
 
-load, load_ahead = _loader(0), _loader(4)
+# A batch does not fit in the cache, so its beliefs are asked for some kilobytes before their use.
+load, load_ahead = _loader(0), _loader(256)
 
 
 @intrinsic

@@ -47,6 +47,7 @@ class PlanningContext:
         self.navigator = Navigator.zeros(None, sizes_of(self.site, robots))
         start_navigator(self.navigator, np.array(briefing.starts), Mode.AUTOMATIC, self.outsiders)
         self.handovers: Counter[int] = Counter()  # by order
+        self.sent: set[int] = set()  # robots on errands that a user has given them
         self.started = False
         self.generate: Generate = generate
         self._alerts = np.zeros(robots, np.int64)
@@ -108,6 +109,10 @@ class PlanningContext:
     def may_hand_over(self, holder: int) -> bool:
         passed_on = self.handovers[int(self.known.robots["order"][holder])]
         return passed_on < MOST_HANDOVERS and holder not in self._assigned
+
+    def spare_messages(self) -> Array:
+        """(robots,) pieces of evidence that each can send, and still afford a handover."""
+        return np.maximum(0, self.views.radio.affordable() - self.site.rules["radio_handovers"])
 
     def assign(self, holder: int, partner: int) -> None:
         """Until `unassign`, the order's plans are for this partner; with NONE, for its holder."""

@@ -8,4 +8,4 @@ class Topic(IntEnum):
     PLAN = 2
     SCORES = 3
     CLAIM = 4  # a robot asks about facts and values
-    HANDOVER = 8  # an order's item, zone and charger, where handovers go by radio
+    HANDOVER = 8  # an order's item and zone, where handovers go by radio

@@ -91,6 +91,8 @@ class EventIndex:
                 self._following = True
             case PlanDeclared() if event.plan.planner == robot:
                 self._spotlight.append((event.step, event.plan.robot))
+            case PlanEnded(verdict=end) if end.robot == robot and end.step == end.committed:
+                self._spotlight.append((event.step, end.planner))  # its handover was lost
             case ItemHandled() if not event.outcome.startswith(("delivered", "rejected")):
                 pass
             case ItemHandled() | DeadlineMissed():

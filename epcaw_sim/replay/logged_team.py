@@ -170,10 +170,16 @@ class DamagedLog(InputError):
 def _send(radio: Radio, messages: Array) -> None:
     """By way of the radio, whose checks keep bad numbers from compiled code."""
 
-    def form(row: Array) -> tuple[int, bool, bytes]:
-        return int(row["topic"]), bool(row["to"] == EVERYONE), row["bits"].tobytes()
+    def form(row: Array) -> tuple[int, bool, bytes, int]:
+        """With its sender, who may be repeating what the one before has just said."""
+        return (
+            int(row["topic"]),
+            bool(row["to"] == EVERYONE),
+            row["bits"].tobytes(),
+            int(row["sender"]),
+        )
 
-    for (topic, broadcast, widths), alike in groupby(messages, form):
+    for (topic, broadcast, widths, _), alike in groupby(messages, form):
         rows, bits = np.array(list(alike), MESSAGE_ROW), list(widths.rstrip(b"\0"))
         to = None if broadcast else rows["to"]
         if topic == EVIDENCE_TOPIC:

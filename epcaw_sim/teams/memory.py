@@ -18,6 +18,7 @@ from epcaw_sim.teams.parts.experience import Experience
 _FORMAT, _VERSION = "epcaw-memory", 2
 _LIMIT = 256 * MEGABYTE
 _ROUNDING = 1e-6
+_BY_KIND = ("log_likelihood", "discrepancies")
 
 
 class KeptExperience:
@@ -81,11 +82,11 @@ def _load(path: Path, briefing: Briefing, experience: Experience) -> None:
         if content["warehouse"] != _warehouse_of(briefing):
             raise InputError(f"{path}: this memory is of another map or number of robots.")
         if content["version"] == 1:
-            content |= _track_record_of(*content["outcomes"])
+            content |= _from_version_1(content, np.diff(experience.history.firsts).tolist())
         for name, table in _tables(experience).items():
             stored = np.array(content[name], table.dtype)
             # A memory may be older than some kinds of fact, of which it then knows nothing.
-            known = table[:, : stored.shape[1]] if table.ndim > 2 else table
+            known = table[:, : stored.shape[1]] if name in _BY_KIND else table
             known[...] = stored.reshape(known.shape)
             if not np.isfinite(table).all():
                 raise ValueError
@@ -108,6 +109,16 @@ def _tables(experience: Experience) -> dict[str, np.ndarray]:
     }
 
 
-def _track_record_of(expected: float, had: float, variance: float) -> dict[str, Any]:
-    """Version 1 kept one tally of all plans, which is evidence on the constant trait alone."""
-    return {"slope": [had - expected, 0, 0], "curvature": np.diag([variance, 0, 0])}
+def _from_version_1(content: dict[str, Any], sizes: list[int]) -> dict[str, Any]:
+    """It padded each kind's values to one length, and kept one tally of all plans.
+
+    That tally is evidence on the constant trait alone.
+    """
+    expected, had, variance = content["outcomes"]
+    tables = {"slope": [had - expected, 0, 0], "curvature": np.diag([variance, 0, 0])}
+    for name in _BY_KIND:
+        tables[name] = [
+            [row for kind, rows in enumerate(kinds) for row in rows[: sizes[kind]]]
+            for kinds in content[name]
+        ]
+    return tables

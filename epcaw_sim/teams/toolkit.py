@@ -36,7 +36,6 @@ class Planner:
             raise InputError("A Planner is made from the briefing that a team's reset() is given.")
         check_index(seed, 2**63, "seed")
         self._context = PlanningContext(briefing, int(seed))
-        self._sent: set[int] = set()
 
     @property
     def briefing(self) -> Briefing:
@@ -50,10 +49,10 @@ class Planner:
     def observe(self, views: Views) -> None:
         self._context.observe(views)
         drivers = self._context.navigator.drivers
-        for robot in list(self._sent):
+        for robot in list(self._context.sent):
             if drivers["errand"][robot] == NONE or drivers["scans"][robot] >= ERRAND_SCANS:
                 drivers["errand"][robot] = NONE
-                self._sent.remove(robot)
+                self._context.sent.remove(robot)
 
     def monitor(self) -> list[int]:
         """Drop each plan that evidence has refuted, and each long shot that a new lead outdoes.
@@ -142,7 +141,7 @@ class Planner:
             return False
         driver = context.navigator.drivers[robot]
         driver.errand, driver.scans, driver.charger = self._centres[zone], 0, NONE
-        self._sent.add(int(robot))
+        self._context.sent.add(int(robot))
         return True
 
     def assume(self, robot: int, model: BeliefModel) -> None:

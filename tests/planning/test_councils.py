@@ -1,5 +1,7 @@
 """Councils on a slow or lossy radio, and councils of specialists."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -69,6 +71,13 @@ def test_on_a_sound_radio_no_message_is_sent_twice_and_a_sitting_has_at_most_two
         calls += sum(message["topic"] == Topic.CALL for message in sent)
         votes += len(decision.votes)
     assert votes < calls < 2 * votes
+
+
+def test_a_council_that_is_short_of_bits_does_not_repeat_itself():
+    simulation = started(steps=400, **{"radio.budget": 8})
+    for _ in play(simulation, make_team("epcaw")):
+        sent = [message.tobytes() for batch in simulation.sent for message in batch]
+        assert all(first != second for first, second in pairwise(sent))
 
 
 def test_of_many_witnesses_to_one_sighting_one_speaks():

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from epcaw_sim import Action, make_team
+from epcaw_sim import Action, Outcome, make_team
 from epcaw_sim.core.facts import STOCK, WEIGHT, Reading
 from epcaw_sim.teams.episode import play
 from epcaw_sim.teams.parts.plus.recall import new_findings, note_scan, recalls
@@ -172,21 +172,21 @@ PART_TIME = (("radio.liars", 1), ("radio.lying", 0.25))
 def test_vetting_keeps_beliefs_sound_when_every_robot_lies_now_and_then():
     vetted, plain = (played(without, keys=PART_TIME).summary("") for without in ((), ("vet",)))
     assert vetted["brier"] < 0.5 * plain["brier"] and vetted["success"] > plain["success"]
-    assert (vetted["belief_source"], plain["belief_source"]) == ("stated", "built-in")
+    assert vetted["fixed_answered"] == 1 and vetted["fixed_brier"] < plain["fixed_brier"]
 
 
 @pytest.mark.parametrize("scenario", ["logistics", "search", "lookalikes"])
 def test_vetting_accuses_no_honest_robot(scenario):
     keys = (("radio.delay", 2), ("radio.budget", 12))
     vetted, plain = (played(w, 0, scenario, 300, keys).summary("") for w in ((), ("vet",)))
-    assert vetted == plain
+    assert all(vetted[name] == plain[name] for name in ("bits", "plans", "plan_brier", "on_time"))
 
 
 def test_a_robots_own_filter_is_the_built_in_one_where_it_rejects_nothing():
-    """One lie starts the own filters. After it the radio is dead, so both see the same."""
+    """The first lies start the own filters. Then the radio is dead, so both see the same."""
     simulation, team = started(steps=200, **dict(PART_TIME)), team_without()
-    while (stated := next(play(simulation, team)).beliefs) is None:
-        pass
+    for _ in range(3):
+        next(play(simulation, team))
     for step in range(150):
         simulation.state.air.transmitters["allowance"] = 0
         built_in, stated = simulation.beliefs("stock").copy(), next(play(simulation, team)).beliefs
@@ -194,6 +194,16 @@ def test_a_robots_own_filter_is_the_built_in_one_where_it_rejects_nothing():
             lied_about = abs(stated["stock"] - built_in).max(axis=(0, 2)) > 1e-3
     assert 0 < lied_about.sum() < 28
     assert stated["stock"][:, ~lied_about] == pytest.approx(built_in[:, ~lied_about], abs=0.02)
+
+
+def test_a_supervisors_answer_is_not_taken_for_the_result_of_a_scan():
+    keys = no_order(place="missing") | {"supervisor.delay": 0.05, "stock.missing": 0.1}
+    simulation, team = staged([[1, 1]], keys), team_with("recall")
+    simulation.views().supervisor.ask(0, 0)
+    next(play(simulation, team))
+    robot = simulation.views().robots[0]
+    assert (robot["outcome"], robot["answered"]) == (Outcome.SCANNED, 0)
+    next(play(simulation, team))  # "missing" is no zone, and the tests check bounds
 
 
 def test_robots_learn_to_doubt_a_tampered_ledger_and_not_an_honest_one():

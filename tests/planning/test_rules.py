@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from epcaw_sim import Outcome, make_team
+from epcaw_sim import Action, Outcome, Part, make_team
 from epcaw_sim.teams.episode import play
 from tests.support import finish, mean_of, staged, started
 
@@ -98,3 +98,22 @@ def test_on_audit_the_true_model_is_worth_ten_points():
         mean_of("success", "audit", "solo", range(6), **keys) for keys in ({}, {"bias.strength": 0})
     )
     assert true > issued + 0.1
+
+
+def test_a_users_errand_comes_before_a_rules():
+    class Sender(Part):
+        def before_driving(self, planner):
+            if planner.views.step == 0:
+                planner.send(0, WEST)
+
+    team = make_team("solo", {"remember": True, "refine.rules": True, "parts": Sender})
+    finish(hall(0), team)
+    decisions, _ = finish(hall(1, 100), team)
+    assert [each.actions[0] for each in decisions[:14]].count(Action.SCAN) == 2
+
+
+def test_a_rule_is_shown_only_once_it_is_made():
+    simulation, team = started(steps=150), make_team("epcaw")
+    for _ in play(simulation, team):
+        assert all(len(rule) < 48 for rule in team.epistemic_state(0).rules)
+    assert team.epistemic_state(0).rules

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from epcaw_sim import InputError, make_team
@@ -25,6 +26,7 @@ def test_a_team_file_extends_a_shipped_team_and_overrides_come_last(tmp_path):
         ("epcav", {}, "Did you mean 'epcaw'"),
         ("epcaw", {"council.sise": 3}, "Did you mean 'council.size'"),
         ("epcaw", {"council.selection": "varience"}, "Did you mean 'variance'"),
+        ("solo", {"council.specialists": True}, "council of 3 or more"),
         ("no_such_module:Team", {}, "No module named"),
         ("json:JSONDecoder", {}, "has no `decide`"),
     ],
@@ -108,9 +110,13 @@ def test_a_memory_of_each_version_opens_whole(tmp_path, version):
     team.reset(started(FORMATS / "scenario-v1.toml").briefing, 0)
     team.save_memory(tmp_path / "again.json")
     again = json.loads((tmp_path / "again.json").read_text())
-    for table in ("log_likelihood", "discrepancies"):
-        assert [robot[: len(stored[table][0])] for robot in again[table]] == stored[table]
     if version == 1:
+        for table in ("log_likelihood", "discrepancies"):
+            old, new = (np.ravel(each[table]) for each in (stored, again))
+            assert old[old != 0].tolist() == new[new != 0].tolist() != []
+        firsts = team._kept.experience.history.firsts
+        for robot, kind, value in np.argwhere(stored["discrepancies"]):
+            assert again["discrepancies"][robot][firsts[kind] + value] > 0
         expected, had, variance = stored["outcomes"]
         assert (again["slope"][0], again["curvature"][0][0]) == (had - expected, variance) != (0, 0)
     else:

@@ -179,3 +179,8 @@ def test_a_log_with_lost_handovers_and_part_time_liars_verifies(team, tmp_path, 
     replay = run("logistics", team, overrides=keys, log=tmp_path / "a.jsonl")
     assert replay.summary["failed_communication"] > 0 < replay.summary["on_time"]
     assert command("replay", tmp_path / "a.jsonl", "--verify").code == 0
+
+
+def test_a_robot_that_gossips_keeps_the_bits_for_a_handover():
+    summary = run("logistics", "gossip", overrides={"steps": 400, "radio.handovers": True}).summary
+    assert summary["failed_communication"] == 0 < summary["handovers"]

@@ -65,30 +65,42 @@ class CouncilSettings(Section):
     )
 
     @model_validator(mode="after")
+    def _specialists_can_sit(self) -> Self:
+        if self.specialists and (self.size < 3 or self.network):
+            _refuse(("specialists",), True, "they need a council of 3 or more, and no network")
+        return self
+
+    @model_validator(mode="after")
     def _network_can_sit(self) -> Self:
         if (given := self.network) is None:
             return self
-        if self.specialists:
-            _refuse("shape", given.shape, "a network's chair plans alone, so it has no specialists")
         if given.links and given.shape in SHAPES:
-            _refuse("shape", given.shape, 'with links, it should be "links". Or set links = []')
+            _refuse(
+                ("network", "shape"),
+                given.shape,
+                'with links, it should be "links". Or set links = []',
+            )
         if "size" not in self.model_fields_set:  # such as in a file that inherits it
             self.__dict__["size"] = min(MAX_MEMBERS, given.seats_needed)
         if fault := given.seating(self.size).fault():
             if not given.links:
-                _refuse("review", given.review, fault)
-            _refuse("links", " ".join(f"{link.sender}>{link.to}" for link in given.links), fault)
+                _refuse(("network", "review"), given.review, fault)
+            _refuse(
+                ("network", "links"),
+                " ".join(f"{link.sender}>{link.to}" for link in given.links),
+                fault,
+            )
         return self
 
 
-def _refuse(key: str, given: object, reason: str) -> NoReturn:
+def _refuse(key: tuple[str, ...], given: object, reason: str) -> NoReturn:
     """A plain ValueError would be blamed on the whole council, and the message would quote it."""
     raise ValidationError.from_exception_data(
-        "network",
+        "council",
         [
             {
                 "type": "value_error",
-                "loc": ("network", key),
+                "loc": key,
                 "input": given,
                 "ctx": {"error": reason},
             }

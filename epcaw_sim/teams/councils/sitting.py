@@ -11,7 +11,7 @@ from itertools import compress
 
 import numpy as np
 
-from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Vote
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import bits_for
@@ -34,6 +34,7 @@ _COUNT_BITS = bits_for(MAX_CANDIDATES + 1)
 _OPENING = 3  # the chair's own plans fill one part in so many of the slate
 _SECOND_THOUGHTS = 2  # plans that it may add once it has heard evidence
 _BETTER = 1.2  # a member proposes only a plan that it thinks this much better than any on the slate
+_PLENTY = 16  # messages that a chair must be able to afford before it has any repeated
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Minutes:
     """What one chair keeps from sitting to sitting."""
 
     aired: dict[Claim, int] = field(default_factory=dict)  # the step of the evidence that it sent
-    times: int = 1  # that each message is sent: twice, once an answer has failed to come
+    lossy: bool = False  # an answer has failed to come, so messages are sent twice
 
 
 class RadioSitting:
@@ -129,13 +130,12 @@ class RadioSitting:
         self._sheet.score(slate)  # for the record, before it hears the witnesses
         if stance is not None:
             leads = dict(zip(proposers.tolist(), columns(offered, "item", "zone"), strict=True))
-            said = testify(context, stance, listeners, leads, self._minutes.times)
+            said = testify(context, stance, listeners, leads, self._times)
         yield from wait(context, context.views.radio.delay)
 
         arrived, received = answers.received(chair)
         self._sheet.enter(listeners[arrived], received[:, 1 : 1 + len(slate)] / top)
-        if len(received) < len(self._channel.members) - 1:
-            self._minutes.times = 2
+        self._minutes.lossy |= len(received) < len(self._channel.members) - 1
         self._offered = offered.compress(proposals.heard()[:, chair])
         for robot, facts, messages in said:
             heard = list(compress(facts, messages.heard()[:, chair].tolist()))
@@ -148,28 +148,34 @@ class RadioSitting:
         """The chair reads out the slate, and its stance. Returns the members who heard it all."""
         context, slate, minutes = self._context, self._slate, self._minutes
         chair, members = self._channel.chair, self._channel.members
-        fields = [(int(self._delegates), 1), (minutes.times - 1, 1), (len(slate), _COUNT_BITS)]
+        room = int(context.spare_messages()[chair])
+        self._times = 2 if minutes.lossy and room >= _PLENTY else 1
+        favourite = self._set_off() if context.views.radio.delay else NONE
+        fields = [(int(self._delegates), 1), (self._times - 1, 1)]
+        fields += [(len(slate), _COUNT_BITS), (favourite + 1, _COUNT_BITS)]
+        if self._rounds > 1:
+            fields += [(int(member in self._sheet.members), 1) for member in members[1:].tolist()]
         for row in self._code.rows(slate).tolist():
             fields += zip(row, self._code.bits, strict=True)
         if stance is not None:
             fields += stance.fields(context)
-            present_case(context, chair, stance, minutes.aired, minutes.times)
+            present_case(context, chair, stance, minutes.aired, self._times, room // 2)
         call = [
             self._send(chair, Topic.CALL, np.array([row]), bits) for row, bits in packed(fields)
         ]
-        self._set_off([chair])
         yield from wait(context, context.views.radio.delay)
         for part in call:
             members = members[part.heard()[0, members]]
         context.bring_up_to_date(slate)
-        self._set_off([chair, *members.tolist()])
+        if favourite != NONE and slate["robot"][favourite] in members:
+            context.set_off(read_plan(slate[favourite]))
         return members
 
     def _send(
         self, sender: int | Array, topic: Topic, rows: Array, bits: list[int], to: int | None = None
     ) -> Copies:
         send = partial(self._channel.send, sender, topic, rows, bits, to)
-        return Copies(self._context.views.radio, self._minutes.times, len(rows), send)
+        return Copies(self._context.views.radio, self._times, len(rows), send)
 
     def _proposals(self, listeners: Array, chances: Array) -> tuple[Array, Array]:
         """The members that have a better plan than any on the slate, and those plans."""
@@ -180,13 +186,13 @@ class RadioSitting:
         better = best["active"] & (best["worth"] > _BETTER * to_beat)
         return members[better], best.compress(better)
 
-    def _set_off(self, informed: list[int]) -> None:
-        """On the chair's favourite of the plans whose robots know of them."""
-        if self._context.views.radio.delay:
-            slate = self._slate
-            worth = self._context.scores(slate, self._channel.members[:1])[:, 0] * slate["thrift"]
-            if (worth := worth * np.isin(slate["robot"], informed)).any():
-                self._context.set_off(read_plan(slate[worth.argmax()]))
+    def _set_off(self) -> int:
+        """The chair starts on the best plan of its own. Returns the best of all, or NONE."""
+        slate, chair = self._slate, self._channel.members[:1]
+        worth = self._context.scores(slate, chair)[:, 0] * slate["thrift"]
+        if (its_own := worth * (slate["robot"] == chair)).any():
+            self._context.set_off(read_plan(slate[its_own.argmax()]))
+        return int(worth.argmax()) if worth.any() else NONE
 
     def _own_plans(self, count: int) -> Array:
         chair, alone = self._channel.chair, self._channel.members[:1]

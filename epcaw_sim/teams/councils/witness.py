@@ -58,14 +58,19 @@ def stance_of(context: PlanningContext, chair: int, slate: Array) -> Stance:
 
 
 def present_case(
-    context: PlanningContext, chair: int, stance: Stance, aired: dict[Claim, int], times: int
+    context: PlanningContext,
+    chair: int,
+    stance: Stance,
+    aired: dict[Claim, int],
+    times: int,
+    most: int,
 ) -> None:
     """The chair sends what it has seen for itself, unless `aired` shows that it has done so."""
-    news = []
+    news: list[int] = []
     for place, (fact, value, robot, step) in enumerate(
         columns(stance.evidence, "fact", "value", "robot", "step")
     ):
-        if robot == chair and step > aired.get((fact, value), NONE):
+        if robot == chair and step > aired.get((fact, value), NONE) and len(news) < most:
             aired[fact, value] = step
             news.append(place)
     _share(context, chair, stance.evidence.take(news), times)

@@ -13,7 +13,7 @@ import numpy as np
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import CHARGER, EVIDENCE, RECORD, WEIGHT, Reading
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.site import Site, sizes_of
+from epcaw_sim.core.site import Site
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.scoring import PLANNER, record_holds
@@ -30,13 +30,22 @@ TEST = fields(counted="i4", confirmed="i4", closed="?")
 
 
 class RecordTests(Bundle):
-    log_likelihood: Annotated[Array, "f8", "robots, kinds, values, rates, errors"]
-    discrepancies: Annotated[Array, "i8", "robots, kinds, values"]  # tests that the record failed
+    """It has a row for each value of each kind of fact."""
+
+    log_likelihood: Annotated[Array, "f8", "robots, rows, rates, errors"]
+    discrepancies: Annotated[Array, "i8", "robots, rows"]  # tests that the record failed
+    firsts: Annotated[
+        Array, "i8", "kinds + 1"
+    ]  # each kind's first row, and then how many there are
+
+    def rows(self, kind: int) -> slice:
+        return slice(self.firsts[kind], self.firsts[kind + 1])
 
 
 def new_history(site: Site, robots: int) -> RecordTests:
-    grid = {"values": site.kinds["values"].max(), "rates": len(_STAYS), "errors": len(ERRORS)}
-    return RecordTests.zeros(None, sizes_of(site, robots, **grid))
+    firsts = np.cumsum([0, *site.kinds["values"]])
+    sizes = {"robots": robots, "rows": firsts[-1], "rates": len(_STAYS), "errors": len(ERRORS)}
+    return RecordTests.zeros(None, sizes, firsts=firsts)
 
 
 def new_tests(site: Site, robots: int) -> Array:
@@ -68,11 +77,11 @@ def test_records(
         record, which = records[piece.fact], site.facts[piece.fact].kind
         if piece.robot == NONE or piece.reading > Reading.MISSED or record.value == NONE:
             continue
-        # Finding an item elsewhere is no fair test, for failing to find it there would not count.
-        if piece.value != record.value and site.kinds[which].values > 2:
+        # A scan that finds an item elsewhere is no fair test, for one that didn't wouldn't count.
+        asked = known.robots[piece.robot].answered == piece.fact
+        if piece.value != record.value and site.kinds[which].values > 2 and not asked:
             continue
         # What comes of a pick, or of a charge, is there for every robot to see.
-        asked = known.robots[piece.robot].answered == piece.fact
         public = which in (WEIGHT, CHARGER) and not asked
         for robot in range(len(tests)) if public else range(piece.robot, piece.robot + 1):
             _test(site, known, rates, history, robot, tests[robot, piece.fact], record, piece)
@@ -99,7 +108,8 @@ def _test(
         return
     agrees = (piece.reading == Reading.IS) == (piece.value == record.value)
     recall = known.models[robot].recall[piece.value] if piece.reading == Reading.MISSED else 1.0
-    grid = history.log_likelihood[robot, which, record.value]
+    row = history.firsts[which] + record.value
+    grid = history.log_likelihood[robot, row]
     for rate in range(len(rates)):
         stays = (1 - rates[rate]) ** (1.0 * elapsed) if kind.drifts else 1.0
         for column in range(len(ERRORS)):
@@ -107,7 +117,7 @@ def _test(
             holds = record_holds(kind, record.value, record.value, error, stays)
             grid[rate, column] += math.log(max(1e-6, holds if agrees else 1 - recall * holds))
     test.confirmed, test.closed = piece.step, not agrees
-    history.discrepancies[robot, which, record.value] += not agrees
+    history.discrepancies[robot, row] += not agrees
 
 
 class Estimator:
@@ -132,7 +142,7 @@ class Estimator:
 
         Drift is a geometric mean: so skewed a posterior's plain mean would age records too fast.
         """
-        logs = self._history.log_likelihood[:, self._kind, : self._seen.shape[1]]
+        logs = self._history.log_likelihood[:, self._history.rows(self._kind)]
         tested = (logs != self._seen).any(axis=(2, 3)) | (self._found is None)
         if self._found is None or tested.any():
             fresh = self._seen[tested] = logs[tested]

@@ -43,29 +43,34 @@ class Experience:
 
     def rules_in_words(self, robot: int) -> list[str]:
         """The strictest first."""
-        zones, misled = self._briefing.zones, self.history.discrepancies[robot] > 0
-        ages, said = self.rules[STOCK][robot, : len(zones)], []
-        for zone in np.flatnonzero(misled[STOCK, : len(zones)]).tolist():
-            said.append((int(ages[zone]), f"{zones[zone]}'s records"))
-        if len(untested := ages[(ages != NO_RULE) & ~misled[STOCK, : len(zones)]]):
-            said.append((int(untested[0]), "other records"))
-        for kind, value in np.argwhere(misled).tolist():
-            if kind != STOCK and (age := int(self.rules[kind][robot, value])) != NO_RULE:
-                phrase = phrases_of(self._briefing, kind)[value]
-                said.append((age, f'"{phrase}" records'))
+        said = []
+        for kind, rules in enumerate(self.rules):
+            misled = self.history.discrepancies[robot, self.history.rows(kind)].tolist()
+            for value, age in enumerate(rules[robot].tolist()):
+                if age != NO_RULE:
+                    said.append((age, self._names[kind][value] if misled[value] else "other"))
         return [
-            f"verify {what}" + f" older than {age} steps" * (age > 0) for age, what in sorted(said)
+            f"verify {which} records" + f" older than {age} steps" * (age > 0)
+            for age, which in sorted(set(said))
         ]
 
     def _make_rules(self, kind: int, drift: Array) -> None:
         """For the records that have misled a robot, and then for zones that it hasn't tested."""
-        values = drift.shape[1]
-        misled = self.history.discrepancies[:, kind, :values] > 0
+        rows = self.history.rows(kind)
+        misled = self.history.discrepancies[:, rows] > 0
         if kind == STOCK:
-            untested = ~self.history.log_likelihood[:, kind, :values, 0, 0].astype(bool)
+            untested = self.history.log_likelihood[:, rows, 0, 0] == 0
             misled |= untested & misled.any(axis=1, keepdims=True)
         ages = _rounded(-math.log(TRUSTED) / drift) if drift.all() else 0
         self.rules[kind][:] = np.where(misled, ages, NO_RULE)
+
+    @cached_property
+    def _names(self) -> list[list[str]]:
+        """By kind and value, what a rule calls such records."""
+        kinds = range(len(self.rules))
+        names = [[f'"{said}"' for said in phrases_of(self._briefing, kind)] for kind in kinds]
+        names[STOCK][:-1] = [f"{zone}'s" for zone in self._briefing.zones]
+        return names
 
     @cached_property
     def _estimators(self) -> dict[int, Estimator]:

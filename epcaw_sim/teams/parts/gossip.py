@@ -29,7 +29,7 @@ class Gossip(Part):
 
     def observe(self, planner: Planner) -> None:
         site, known, views = self._context.site, self._context.known, planner.views
-        room = np.minimum(views.radio.affordable(), _AT_ONCE)
+        room = np.minimum(self._context.spare_messages(), _AT_ONCE)
         room[self._outsiders] = 0
         _choose(site, known, views.evidence, self._before, self._unsent, room, self._evidence)
         senders, places = np.nonzero(self._evidence["step"] != NONE)

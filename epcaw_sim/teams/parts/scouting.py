@@ -50,9 +50,10 @@ class Scouting(Part):
     def before_driving(self, planner: Planner) -> None:
         context = self._context
         state = context.site, context.known, context.routes, self.rounds
-        _send_scouts(
-            *state, context.commitments.free, context.navigator.drivers, planner.views.step
-        )
+        free = context.commitments.free
+        if context.sent:
+            free = free & ~np.isin(range(len(free)), list(context.sent))
+        _send_scouts(*state, free, context.navigator.drivers, planner.views.step)
 
 
 @kernel(SCOUTS)

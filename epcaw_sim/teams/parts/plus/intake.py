@@ -145,7 +145,8 @@ def _sense(site: Site, known: Knowledge, books: Notebooks, keys: Record, piece: 
     robot, fact, found = piece.robot, site.facts[piece.fact], piece.reading == Reading.IS
     entry, model = slot(fact, piece.value), known.models[robot]
     expected = books.expected[robot, entry] * 1.0
-    if fact.kind == STOCK and known.robots[robot].outcome == Outcome.SCANNED:
+    told = known.robots[robot].answered == piece.fact
+    if fact.kind == STOCK and known.robots[robot].outcome == Outcome.SCANNED and not told:
         note_scan(books.findings[robot, piece.value], expected, found, False)
     if found:
         _note_sighting(site, known, books, keys, robot, piece)

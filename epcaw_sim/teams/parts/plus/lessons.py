@@ -14,7 +14,7 @@ from epcaw_sim.core.facts import CHARGER, GATE, MODEL, STOCK, WEIGHT
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.site import Site, slot
 from epcaw_sim.jit.bundles import Bundle
-from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.planning.scoring import record_holds
 from epcaw_sim.teams.parts.discrepancies import ERRORS, Estimator, RecordTests, rate_grid
 
@@ -27,7 +27,7 @@ _LEAST = 1e-6
 
 
 class Lessons(Bundle):
-    log_likelihood: Annotated[Array, "f8", "robots, kinds, values, rates, errors"]  # of RecordTests
+    history: RecordTests
     rates: Annotated[Array, "f8", "rates"]  # of drift, on that grid
     tested: Annotated[Array, "i8", "robots, facts"]  # the step of the count that each last tested
     suspicion: Annotated[Array, "f8", "robots, changes"]  # Page's cumulative sum
@@ -37,7 +37,12 @@ def new_lessons(site: Site, history: RecordTests) -> Lessons:
     robots = len(history.log_likelihood)
     tested = np.full((robots, len(site.facts)), np.iinfo(np.int32).min)
     suspicion = np.zeros((robots, len(_CHANGES)))
-    return Lessons(history.log_likelihood, rate_grid(site), tested, suspicion)
+    return Lessons(history, rate_grid(site), tested, suspicion)
+
+
+@inline
+def _grid(lessons: Lessons, robot: Any, kind: Any, value: Any) -> Array:
+    return lessons.history.log_likelihood[robot, lessons.history.firsts[kind] + value]
 
 
 @inner
@@ -46,7 +51,7 @@ def check_record(site: Site, lessons: Lessons, robot: Any, record: Record, piece
         return
     lessons.tested[robot, piece.fact] = record.step
     which = site.facts[piece.fact].kind
-    kind, grid = site.kinds[which], lessons.log_likelihood[robot, which, record.value]
+    kind, grid = site.kinds[which], _grid(lessons, robot, which, record.value)
     for rate in range(len(lessons.rates)):
         stays = (1 - lessons.rates[rate]) ** (1.0 * kind.drifts * (piece.step - record.step))
         for column in range(len(ERRORS)):
@@ -64,7 +69,7 @@ def check_sighting(
     so the drift that it must allow for is that which goes unnoticed.
     """
     fact, was, now = site.facts[piece.fact], last.value, piece.value
-    kind, grid = site.kinds[fact.kind], lessons.log_likelihood[robot, fact.kind, was]
+    kind, grid = site.kinds[fact.kind], _grid(lessons, robot, fact.kind, was)
     steps = piece.step - last.step
     if fact.kind == STOCK and now != was:
         steps = min(steps, known.absences[robot, slot(fact, was)].step - last.step)
@@ -93,7 +98,7 @@ def notice_changes(lessons: Lessons) -> bool:
     if lessons.suspicion.max() < _ALARM:
         return False
     alarmed = lessons.suspicion.max(axis=1) >= _ALARM
-    lessons.log_likelihood[alarmed, STOCK] *= _KEPT
+    lessons.history.log_likelihood[alarmed, lessons.history.rows(STOCK)] *= _KEPT
     lessons.suspicion[alarmed] = 0
     return True
 

@@ -13,7 +13,7 @@ from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inner
 from epcaw_sim.teams.parts.plus.sightings import NOTED, new_notes, stands, still_holds
 from epcaw_sim.teams.parts.protocol import Part
-from epcaw_sim.teams.toolkit import Planner
+from epcaw_sim.teams.toolkit import Planner, context_of
 
 _EXPECTED = 0.15  # a miss is news if a find was this likely
 _LOST = 1.0  # trips for which an item has been unaccounted for, when all join in the search for it
@@ -103,7 +103,7 @@ class Reporting(Part):
         ranked = np.lexsort((-surprise[senders, facts], senders))
         senders, facts = senders[ranked], facts[ranked]
         places = np.arange(len(senders)) - np.searchsorted(senders, senders)
-        fits = places < np.minimum(radio.affordable(), _AT_ONCE)[senders]
+        fits = places < np.minimum(context_of(planner).spare_messages(), _AT_ONCE)[senders]
         if fits.any():
             radio.share(senders[fits], drafts[senders[fits], facts[fits]])
             surprise[senders[fits], facts[fits]] = 0

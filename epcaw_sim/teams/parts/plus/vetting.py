@@ -2,7 +2,7 @@
 
 The built-in filter takes in all that a peer says or none of it, which is no defence against peers
 that lie now and then. So from the first lie that is caught, each robot keeps a filter of its own,
-gives it only what passes the check, and plans from that.
+gives it only what passes the check, and plans from that. It reads a message in the next step.
 """
 
 from dataclasses import replace
@@ -14,7 +14,7 @@ from epcaw_sim.belief.memory import rethink, wipe
 from epcaw_sim.belief.minds import Minds, age_minds, hear, ignores, memory_of, remodel, take_in
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.facts import EVIDENCE, KIND_NAMES, STOCK
+from epcaw_sim.core.facts import EVIDENCE, STOCK
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import EVIDENCE_TOPIC, MESSAGE
 from epcaw_sim.core.radio import arrivals
@@ -79,13 +79,13 @@ class Vetting(Part):
         context.known = self._own
 
     def amend(self, planner: Planner, decision: Decision) -> Decision:
-        """The beliefs that it plans from are the ones to be scored."""
-        if self._minds is None:
+        """Stated from the first step, since a team that starts late answers for its silence."""
+        if not self._vets:
             return decision
-        self.watch.remodelled[list(decision.models)] = True
-        site, beliefs = self._context.site, self._minds.beliefs
-        stated = {name: block(site, beliefs, kind) for kind, name in enumerate(KIND_NAMES)}
-        return replace(decision, beliefs=stated)
+        for robot in decision.models if self._minds else ():
+            self.watch.remodelled[robot] = True
+        stock = block(self._context.site, self._context.known.beliefs, STOCK)
+        return replace(decision, beliefs={"stock": stock})
 
 
 def _copy_of_minds(known: Knowledge) -> Minds:
