@@ -1,6 +1,6 @@
 """A part that joins a shipped team: idle robots scan the zones that have waited longest.
 
-epcaw run --team epcaw --set team.parts=examples.patrol:Patrol
+epcaw run --team gossip --set team.parts=examples.patrol:Patrol
 """
 
 import numpy as np

@@ -80,6 +80,12 @@ def test_a_council_that_is_short_of_bits_does_not_repeat_itself():
         assert all(first != second for first, second in pairwise(sent))
 
 
+def test_a_plan_states_what_its_chair_believes_after_the_last_sitting_of_the_step():
+    simulation = started(steps=300, **{"robots.count": 16, "stock.products": 4, "orders.rate": 1})
+    finish(simulation, "epcaw")
+    assert simulation.summary("")["miscalibrated_plans"] is not None
+
+
 def test_of_many_witnesses_to_one_sighting_one_speaks():
     keys = red("West", "East", age=50, seen_by=[1, 2], deadline=60)
     (vote,) = consult(make_team("epcaw"), staged(FAR, keys)).votes

@@ -6,8 +6,14 @@ from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
 from epcaw_sim.studies.paper.design import TASKS
 
+# The rules send scouts, so with them epcaw would have evidence that the references lack.
+_TEAMS = (
+    Entrant("solo", "solo"),
+    Entrant("gossip", "gossip"),
+    Entrant("epcaw", "epcaw, no rules", {"refine.rules": False}),
+)
 # Each team, and its name when its robots are issued with the true model.
-TRUE_MODEL = {team: f"{team}, true model" for team in ("solo", "gossip", "epcaw")}
+TRUE_MODEL = {str(team.name): f"{team.name}, true model" for team in _TEAMS}
 _SEEDS = 40
 _REFERENCES = ("central", "oracle")
 _ENDLESS = {"robots.battery": 100}  # in trips, which is more than an episode holds
@@ -15,10 +21,10 @@ _ENDLESS = {"robots.battery": 100}  # in trips, which is more than an episode ho
 
 def designs(quick: bool) -> list[Design]:
     """`bias.strength=0` changes only the robots' model, so all teams meet the same worlds."""
-    corrected = [Entrant(team, name) for team, name in TRUE_MODEL.items()]
+    corrected = [replace(team, name=TRUE_MODEL[str(team.name)]) for team in _TEAMS]
     true = {"bias.strength": 0}
     full = [
-        Design(TASKS, tuple(TRUE_MODEL), _SEEDS, part="tasks"),
+        Design(TASKS, _TEAMS, _SEEDS, part="tasks"),
         Design(TASKS, corrected, _SEEDS, overrides=true, part="tasks"),
         Design(TASKS, _REFERENCES, _SEEDS, part="tasks"),
         Design(["allocation"], corrected[:1], _SEEDS, overrides=true | _ENDLESS, part="batteries"),

@@ -30,7 +30,7 @@ _UNITS = (
     "realised. The other is in success, which has no discount and counts later plans too. All "
     "three are for each 100 orders that fell due, and an order with no plan adds nothing."
 )
-_TEAMS = ("solo", TRUE_MODEL["solo"], "gossip", "epcaw")
+_TEAMS = ("solo", TRUE_MODEL["solo"], "gossip", "epcaw, no rules")
 _CAUSES = dict(
     zip(("Misjudgement", "Missing information", "Luck"), names_in("losses"), strict=True)
 )

@@ -5,9 +5,13 @@ one says nothing, and is the baseline.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.plans import Plan
+from epcaw_sim.core.plan_record import CANDIDATE
+from epcaw_sim.core.plans import Plan, write_plan
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, Unfinished
 from epcaw_sim.teams.councils.selection import Rule
@@ -30,6 +34,7 @@ class RadioCouncil:
         self.pause, self.retry = 0, 1 + int(_RETRY * context.briefing.trip)
         self._settings, self._refine, self._context = settings, refine, context
         self.code = PlanCode(context.site, context.briefing.robots)
+        self._resolved: list[Plan | None] = []  # by each sitting that ended in this step
         self._minutes = [Minutes() for _ in range(context.briefing.robots)]
 
     def convene(self, chair: int) -> RadioSitting:
@@ -46,6 +51,7 @@ class RadioCouncil:
         try:
             next(sitting)
         except StopIteration as end:
+            self._resolved.append(end.value and end.value.plan)
             if self._refine.constraints and end.value and end.value.overruled:
                 self._constrain(end.value.overruled)
             return [end.value]
@@ -61,7 +67,17 @@ class RadioCouncil:
         return []
 
     def report(self, decision: Decision) -> Decision:
-        return decision
+        """A witness in a later sitting of this step may have changed what a chair believes."""
+        earlier, self._resolved = self._resolved[:-1], []
+        if not (earlier and self._refine.witness and self._settings.network is None):
+            return decision
+        plans = [self._restated(plan) if plan in earlier else plan for plan in decision.plans]
+        return replace(decision, plans=plans)
+
+    def _restated(self, plan: Plan) -> Plan:
+        record = np.zeros(1, CANDIDATE)[0]
+        write_plan(plan, record)
+        return self._context.stated(record)
 
     def _constrain(self, overruled: Plan) -> None:
         """Its chair plans on that record no more, until the next count."""
