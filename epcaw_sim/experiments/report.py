@@ -60,7 +60,8 @@ def _save_figures(folder: Path, charts: Sequence[Chart], workers: Workers) -> di
     """Returns each chart's SVG in base 64, by name. Drawing is slow, so the workers share it."""
     with writing(folder):
         folder.mkdir(exist_ok=True)
-    pictures, usual = {}, charts[0].names if charts else []
+    by_team = (chart.names for chart in charts if chart.kind != "groups")
+    pictures, usual = {}, next(by_team, list[str]())
     for chart, drawn in workers.run(partial(_draw, usual=usual), charts):
         if isinstance(drawn, Died):
             raise RuntimeError(f"The worker that drew the figure {chart.name} died.")
