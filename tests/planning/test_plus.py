@@ -263,7 +263,7 @@ def test_it_beats_epcaw_with_about_as_many_bits_and_calibrated_beliefs(task):
     fields = ("success", "bits", "ece", "brier")
 
     def means(team):
-        simulations = [started(task, seed) for seed in range(2)]
+        simulations = [started(task, seed) for seed in range(10)]
         for simulation in simulations:
             finish(simulation, team)
         return {name: np.mean([s.summary("")[name] for s in simulations]) for name in fields}

@@ -36,7 +36,7 @@ def test_learned_drift_makes_beliefs_better_calibrated():
 def test_corrected_confidence_lowers_the_plan_brier_score_and_changes_no_choice(team):
     def verdicts(on):
         keys = {"refine.confidence": on}
-        return [v for seed in range(8) for v in finish(started("search", seed), team, **keys)[1]]
+        return [v for seed in range(30) for v in finish(started("search", seed), team, **keys)[1]]
 
     plain, corrected = verdicts(False), verdicts(True)
     assert [(v.step, v.item, v.success) for v in plain] == [

@@ -85,6 +85,9 @@ def test_solo_and_then_epcaw_can_be_logged_verified_and_watched(solo, command, t
     assert solo.env_at(150, "rgb_array").render().ndim == 3
 
 
+PLAYED = ("orders", "on_time", "plans", "plan_brier", "bits", "fixed_brier")
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [("solo", "ppo"), ("ppo", "epcaw-plus"), ("epcaw", "careful"), ("central", "gossip")],
@@ -96,7 +99,12 @@ def test_any_team_takes_over_from_any_and_carries_on_its_plans(first, second, co
     assert plans[(plans.committed < 100) & (plans.step > 101)].success.any()
     assert plans[plans.committed > 100].success.any()
     assert command("replay", log, "--verify").code == 0
-    assert play(after.env_at(160), after.as_team()) == after.summary
+    again = play(after.env_at(160), after.as_team())
+    # A log keeps stated beliefs only to a percent, so a fork scores the built-in ones.
+    exact = PLAYED if after.summary["stated_share"] else after.summary
+    assert {field: again[field] for field in exact} == {
+        field: after.summary[field] for field in exact
+    }
 
 
 def test_a_team_takes_over_from_plain_actions_and_a_reset_restores_the_control():
