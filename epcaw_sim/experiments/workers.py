@@ -86,7 +86,10 @@ def start_workers(jobs: int | None, cluster: str | None) -> Iterator[Workers]:
         inner_max_num_threads=1, idle_worker_timeout=_IDLE_SECONDS, initializer=end_with_parent
     )
     try:
-        yield Workers(backend, jobs)
+        with warnings.catch_warnings():
+            # joblib replaces a worker that has grown or idled, which loses nothing.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield Workers(backend, jobs)
     finally:
         # Kept for the next call, they would still hold the old text of a user's edited module.
         dismiss_players()

@@ -153,6 +153,21 @@ def test_tasks_that_an_error_cuts_short_are_dropped_without_a_warning(recwarn):
     assert not recwarn.list
 
 
+def test_a_worker_that_is_replaced_for_its_size_goes_unnoticed(recwarn, optional_module):
+    """joblib does that where psutil is installed, as it is beside Dask."""
+
+    def hoard(task):
+        time.sleep(0.4)
+        vars(os).setdefault("hoard", []).append(b"x" * 120_000_000)
+        return os.getpid()
+
+    optional_module("psutil")
+    with start_workers(2, None) as workers:
+        results = dict(workers.run(hoard, range(16)))
+    assert len(results) == 16 and len(set(results.values())) > 2
+    assert not recwarn.list
+
+
 def test_a_cluster_runs_even_a_single_task_away_from_this_process(cluster):
     with start_workers(None, cluster) as workers:
         ((_, process),) = workers.run(lambda task: os.getpid(), [None])
