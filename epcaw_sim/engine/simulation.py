@@ -294,7 +294,7 @@ class Simulation(Batch):
         transmit(self.site, self.laws, self.state, topic, ends, values, bits, messages, numbers)
         self._sending.append(messages)
         if len(messages):
-            self._fairness.note_topic(topic)
+            self._fairness.note_messages(self.laws, topic)
         return numbers
 
     def heard(self, numbers: Array) -> Array:

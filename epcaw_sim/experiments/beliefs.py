@@ -32,7 +32,7 @@ def split_table(results: Results) -> TextTable:
     note = (
         "The Brier score is the sum of the next four columns, of which only the own gap is "
         "miscalibration. It is n/a for a team that sees the truth, or that states beliefs after "
-        "messages of its own. Stated is the share of the scored beliefs that the team stated."
+        "messages of its own or a liar's. Stated is the share of scored beliefs that it stated."
     )
     shown = (m.SUCCESS, m.BRIER, *m.BRIER_SPLIT, m.STATED_SHARE)
     return metric_table("Success and the Brier split", results, shown, note, [m.OWN_GAP])

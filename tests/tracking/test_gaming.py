@@ -153,5 +153,14 @@ def test_there_is_no_own_gap_where_a_team_could_write_or_outdo_its_standard(say,
 def test_evidence_that_is_late_relayed_or_a_liars_is_not_taken_for_a_forgery(team):
     keys = {"radio.liars": 0.3, "radio.delay": 1, "radio.loss": 0.1, "stock.tampering": 0.01}
     simulation = started("hard", steps=250, **keys)
-    finish(simulation, team)
+    finish(simulation, team, **({"plus.vet": False} if team == "epcaw-plus" else {}))
     assert simulation.summary("")["own_gap"] > 0
+
+
+@pytest.mark.parametrize(("liars", "judged"), [(0, True), (0.5, False)])
+def test_a_team_that_catches_lies_is_not_held_to_a_standard_that_believes_them(liars, judged):
+    simulation = started(steps=200, **{"radio.liars": liars})
+    finish(simulation, "epcaw-plus")
+    summary = simulation.summary("")
+    assert (summary["own_gap"] is not None) == (summary["fixed_own_gap"] is not None) == judged
+    assert summary["gap"] > 0

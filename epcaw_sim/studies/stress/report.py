@@ -176,7 +176,7 @@ def _spent(bits: Metric, result: Result, beside: Result) -> Point:
 
 
 def _ablation(results: Results) -> TextTable:
-    whole, plain = results[0], (m.ECE, m.OWN_GAP, ERRORS, *m.RADIO)
+    whole, plain = results[0], (m.ECE, ERRORS, *m.RADIO)
     rows = [
         [
             *(r.name, m.SUCCESS.value_text(r.sample)),
@@ -191,13 +191,13 @@ def _ablation(results: Results) -> TextTable:
 
 
 def _specific(results: Results) -> TextTable:
+    shown = (m.SUCCESS, m.BRIER, m.FAILURES, m.BITS)
     rows = [
-        [
-            *(changed.name, setting, m.SUCCESS.value_text(whole.sample)),
-            *(gain_text(metric, changed, whole) for metric in (m.SUCCESS, m.BRIER)),
-        ]
-        for setting, (whole, changed) in results.by("setting").items()
+        [changed.name, setting, *(gain_text(metric, changed, whole) for metric in shown)]
+        for setting, (whole, *others) in results.by("setting").items()
+        for changed in others
     ]
-    header = ["Team", "Scenario", f"{PLUS}'s success (%)", "Change (points)", "In belief Brier"]
-    note = f"{results[0].sample.episodes} paired seeds. {resampling(results)}"
-    return TextTable("Each part under its own stress", header, rows, note, text_columns=2)
+    header = ["Team", "Scenario", *(metric.label for metric in shown)]
+    seeds = results[0].sample.episodes
+    note = f"Changes from {PLUS}, on {seeds} paired seeds. {resampling(results)}"
+    return TextTable("Each part in its own setting", header, rows, note, text_columns=2)
