@@ -25,12 +25,12 @@ def telling_step() -> int:
     """One at which a witness has just put the robot in view right, where the ledger is wrong."""
     event_index = EventIndex(read_log("logistics-epcaw").frames)
 
-    def merit(event: CouncilVoted) -> tuple[bool, bool, int]:
+    def merit(event: CouncilVoted) -> tuple[bool, bool, int, int]:
         scene = Scene(event_index, Look(), event.step)
         truth, ledger = scene.guess(Layer.TRUTH), scene.guess(Layer.LEDGER)
         sure = scene.chances(Layer.BELIEF, 0)[truth[0], scene.item] if truth else 0
         heard = event.vote.order == scene.row["order"] and bool(event.vote.witnesses)
-        return truth != ledger and sure > 50, heard, event.step
+        return truth != ledger and sure > 50, heard, len(event.vote.plans), event.step
 
     return max(event_index.votes, key=merit).step
 

@@ -67,7 +67,8 @@ def _claims(scene: Scene) -> tuple[str, list[tuple[int, int]]]:
         records, plan = scene.frame.facts["record"], declared.plan
         assumed = [(a.fact, a.value) for a in plan.assumptions if records[a.fact] != NONE]
         title = f"Its plan, {percent(plan.probability)} sure, assumes"
-        return title if assumed else f"{title} nothing more", assumed
+        once_each = list(dict.fromkeys(assumed))  # a gate is assumed on the way out and back
+        return title if assumed else f"{title} nothing more", once_each
     chances = scene.chances(Layer.BELIEF, 0)[:, scene.item].astype(int) * scene.shelved
     places = [place for place in np.argsort(-chances, kind="stable")[:4] if chances[place]]
     return "It has no plan" + ", and believes" * bool(places), [(scene.item, p) for p in places]
