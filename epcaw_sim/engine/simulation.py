@@ -87,6 +87,10 @@ class Simulation(Batch):
             self._set_scenario(self._own_scenario)
         self.restart(np.array([seed], np.int64), lambda work: work(0, 1))
 
+    def close(self) -> None:
+        """Its team and radio refer back to it, so its arrays would wait for the collector."""
+        vars(self).clear()
+
     @property
     def team_name(self) -> str:
         """Of all that have played in this episode, such as "solo then epcaw"."""

@@ -5,7 +5,7 @@ import json
 import tempfile
 import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PurePath
@@ -98,11 +98,12 @@ def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> 
     """`starting` is told each seed as its episode begins."""
     done, seed = Done(), work.seeds[0]
     try:
-        simulation, team = Simulation(_scenario(work.world)), work.recipe.make()
-        for seed in work.seeds:
-            starting(seed)
-            summary = _play(work, seed, simulation, team, done.files)
-            done.episodes.append(Episode(seed, summary, simulation.details()))
+        with closing(Simulation(_scenario(work.world))) as simulation:
+            team = work.recipe.make()
+            for seed in work.seeds:
+                starting(seed)
+                summary = _play(work, seed, simulation, team, done.files)
+                done.episodes.append(Episode(seed, summary, simulation.details()))
         if work.memory is not None:
             with _scratch(work.memory) as file:
                 team.save_memory(file)  # type: ignore[attr-defined]

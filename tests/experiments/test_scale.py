@@ -1,14 +1,18 @@
 """The rows don't depend on who plays them, or on who dies on the way."""
 
+import gc
 import os
 import socket
 import time
+import tracemalloc
 from concurrent.futures import BrokenExecutor
 
 import pytest
 from contestants import Wanderer
 
 from epcaw_sim import InputError
+from epcaw_sim.experiments.design import Design, cells_of
+from epcaw_sim.experiments.work import Done, Work, perform
 from epcaw_sim.experiments.workers import Died, start_workers
 
 DIES = "contestants:Dies"
@@ -207,3 +211,19 @@ for team in ["contestants:Doubter", "gossip", "ppo", "epcaw-plus", "careful"]:  
 def test_workers_are_left_nothing_to_compile(python):
     finished = python("-c", _WARMED)
     assert finished.returncode == 0, finished.stderr
+
+
+@pytest.mark.parametrize("team", ["epcaw", "epcaw-plus", "ppo"])
+def test_an_episodes_memory_is_freed_without_waiting_for_the_collector(team):
+    (cell,) = cells_of([Design(["logistics"], [team], 1, seed=0, overrides={"steps": 70})])
+    work = Work("", cell.world, cell.recipe, cell.seeds, {}, None, None)
+    perform(work)  # loads the compiled code
+    gc.disable()
+    tracemalloc.start()
+    try:
+        assert isinstance(perform(work), Done)
+        left, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert left < peak / 10
