@@ -138,13 +138,13 @@ _WITHOUT = {p: Entrant(PLUS, f"without {p}", {f"plus.{p}": False}) for p in _PAR
 _ASKING = Entrant(PLUS, "with ask", {"plus.ask": True})
 _ABLATIONS = (Entrant(PLUS), *_WITHOUT.values(), _ASKING)
 # A part is also tried alone in a setting that it is meant for, chosen on seeds below 1000.
-_SPECIFIC: tuple[tuple[list[Entrant], dict[str, list[float]]], ...] = (
-    ([_WITHOUT["once"], _WITHOUT["dispatch"]], {}),
-    ([_WITHOUT["recall"]], {"bias.strength": [1]}),
-    ([_WITHOUT["change"]], {"shift.at": [0.5], "shift.factor": [16]}),
-    ([_WITHOUT["vet"]], {"radio.liars": [1], "radio.lying": [0.25]}),
-    ([_WITHOUT["trust"]], {"radio.liars": [0.25, 0.5]}),
-    ([_ASKING], {"radio.loss": [0.5]}),
+_SPECIFIC: tuple[tuple[list[Entrant], int, dict[str, list[float]]], ...] = (
+    ([_WITHOUT["once"], _WITHOUT["dispatch"]], 200, {}),  # seeds enough to see one point
+    ([_WITHOUT["recall"]], 50, {"bias.strength": [1]}),
+    ([_WITHOUT["change"]], 50, {"shift.at": [0.5], "shift.factor": [16]}),
+    ([_WITHOUT["vet"]], 50, {"radio.liars": [1], "radio.lying": [0.25]}),
+    ([_WITHOUT["trust"]], 50, {"radio.liars": [0.25, 0.5]}),
+    ([_ASKING], 50, {"radio.loss": [0.5]}),
 )
 
 
@@ -158,8 +158,8 @@ def designs(quick: bool) -> list[Design]:
         Design(TASKS, ("gossip",), _FEW, vary={"radio.budget": BUDGETS}, part="bits"),
         Design(TASKS[:1], _ABLATIONS, _MANY // 2, overrides=EVERYTHING, part="ablation"),
         *(
-            Design(TASKS[:1], (PLUS, *teams), _MANY // 2, vary=keys, part="parts")
-            for teams, keys in _SPECIFIC
+            Design(TASKS[:1], (PLUS, *teams), seeds, vary=keys, part="parts")
+            for teams, seeds, keys in _SPECIFIC
         ),
     ]
     return [_shortened(design) for design in full] if quick else full

@@ -193,11 +193,11 @@ def _ablation(results: Results) -> TextTable:
 def _specific(results: Results) -> TextTable:
     shown = (m.SUCCESS, m.BRIER, m.FAILURES, m.BITS)
     rows = [
-        [changed.name, setting, *(gain_text(metric, changed, whole) for metric in shown)]
+        [changed.name, setting, str(changed.sample.episodes)]
+        + [gain_text(metric, changed, whole) for metric in shown]
         for setting, (whole, *others) in results.by("setting").items()
         for changed in others
     ]
-    header = ["Team", "Scenario", *(metric.label for metric in shown)]
-    seeds = results[0].sample.episodes
-    note = f"Changes from {PLUS}, on {seeds} paired seeds. {resampling(results)}"
+    header = ["Team", "Scenario", "Seeds", *(metric.label for metric in shown)]
+    note = f"Changes from {PLUS}, on paired seeds. {resampling(results)}"
     return TextTable("Each part in its own setting", header, rows, note, text_columns=2)
