@@ -104,10 +104,10 @@ def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> 
                 starting(seed)
                 summary = _play(work, seed, simulation, team, done.files)
                 done.episodes.append(Episode(seed, summary, simulation.details()))
-        if work.memory is not None:
-            with _scratch(work.memory) as file:
-                team.save_memory(file)  # type: ignore[attr-defined]
-                done.files[work.memory] = file.read_bytes()
+            if work.memory is not None:
+                with _scratch(work.memory) as file:
+                    team.save_memory(file)  # type: ignore[attr-defined]
+                    done.files[work.memory] = file.read_bytes()
     except ConnectionError as error:  # an outage, of which a traceback tells nothing
         return Raised(seed, " ".join(str(error).split()) or type(error).__name__, "")
     except (ServerError, MetricError, WriteError):
