@@ -12,7 +12,10 @@ EXTRAS = {
         ["torch", "stable_baselines3", "sb3_contrib"],
         ["sb3-contrib>=2.9", "stable-baselines3>=2.9"],
     ),
+    "torchrl": (["torch", "tensordict", "torchrl"], ["torchrl>=0.11"]),
     "llm": (["openai"], ["openai>=3"]),
+    "inspect": (["inspect_ai"], ["inspect-ai>=0.3.298"]),
+    "mcp": (["mcp"], ["mcp>=2.4"]),
 }
 
 

@@ -1,10 +1,10 @@
-"""Serve SmolLM2-135M-Instruct on loopback with llama.cpp, to try the language teams for free.
+"""Serve SmolLM2-Instruct on loopback with llama.cpp, to try the language teams for free.
 
     pip install ".[llm]" gguf huggingface-hub
     python scripts/serve_model.py                  # serve until Ctrl-C
     python scripts/serve_model.py -- COMMAND ...   # serve while the command runs
 
-The command is given OPENAI_BASE_URL. The model's name is smollm2.
+The command is given OPENAI_BASE_URL. The model's name is smollm2, or with --size 360M, smollm2-360m.
 """
 
 import argparse
@@ -26,7 +26,8 @@ try:
 except ModuleNotFoundError as error:
     sys.exit(f"{error.name} is missing. Run: pip install gguf huggingface-hub")
 
-REPOSITORY, NAME = "HuggingFaceTB/SmolLM2-135M-Instruct", "smollm2"
+REPOSITORY = "HuggingFaceTB/SmolLM2-{}-Instruct"
+NAMES = {"135M": "smollm2", "360M": "smollm2-360m"}  # by size
 FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 START_SECONDS = 120
 
@@ -47,12 +48,12 @@ def find_server(folder: Path) -> str:
     return shutil.which("llama-server", path=places) or sys.exit("llama.cpp was not installed.")
 
 
-def find_model(folder: Path) -> Path:
-    model = folder / f"{NAME}.gguf"
+def find_model(folder: Path, size: str) -> Path:
+    model, repository = folder / f"{NAMES[size]}.gguf", REPOSITORY.format(size)
     if not model.exists():
-        say(f"Downloading {REPOSITORY} (270 MB)...")
+        say(f"Downloading {repository} ({2 * int(size[:-1])} MB)...")
         draft = model.with_suffix(".part")
-        convert(Path(snapshot_download(REPOSITORY, allow_patterns=FILES)), draft)
+        convert(Path(snapshot_download(repository, allow_patterns=FILES)), draft)
         draft.replace(model)
     return model
 
@@ -145,6 +146,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--folder", type=Path, default=home, help="for llama.cpp and the model")
+    parser.add_argument("--size", choices=NAMES, default="135M", help="of the model")
     parser.add_argument("--port", type=int, default=8080, help="0 takes any that is free")
     parser.add_argument("--threads", type=int, default=-1, help="by default, llama.cpp chooses")
     parser.add_argument("--prepare", action="store_true", help="install and download, then stop")
@@ -152,13 +154,17 @@ def main() -> int:
     options = parser.parse_args()
     folder = options.folder.expanduser().absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    program, model = find_server(folder), find_model(folder)
+    program, model, name = (
+        find_server(folder),
+        find_model(folder, options.size),
+        NAMES[options.size],
+    )
     if options.prepare:
         return 0
 
     port, log = free_port(options.port), folder / "server.log"
     address = f"http://127.0.0.1:{port}"
-    words = [program, "--model", model, "--alias", NAME, "--host", "127.0.0.1", "--port", port]
+    words = [program, "--model", model, "--alias", name, "--host", "127.0.0.1", "--port", port]
     words += ["--threads", options.threads, "--ctx-size", 4096]
     words += ["--parallel", 1, "--no-cache-prompt"]  # or else a seed would not repeat its reply
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
@@ -169,7 +175,7 @@ def main() -> int:
         os.environ["OPENAI_BASE_URL"] = f"{address}/v1"
         if options.command:
             return subprocess.call(options.command)
-        say(f"Serving. Use OPENAI_BASE_URL={address}/v1 and --set team.model={NAME}")
+        say(f"Serving. Use OPENAI_BASE_URL={address}/v1 and --set team.model={name}")
         return server.wait()
     except KeyboardInterrupt:
         return 130
