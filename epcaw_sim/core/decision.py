@@ -70,6 +70,7 @@ class Call:
     status: CallStatus = "valid"
     problem: str = ""  # why there was no reply to use
     statements: tuple[Assumption, ...] = ()  # the probabilities that the reply gave to facts
+    reasoning: str = ""  # what the model thought aloud, where the server gives that apart
 
     def __post_init__(self) -> None:
         said = as_sequence(self.statements, "a call's statements", Assumption)
