@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ class Cell:
     means: Means
     metrics: tuple[str, ...]  # the names of a user's own
     fingerprint: str  # cells that share one have the same row for a seed, which is played once
+    method: str = field(default="", kw_only=True)  # of which the team is one run, if of any
 
     @cached_property
     def setting(self) -> str:
@@ -45,10 +46,17 @@ class Cell:
     @cached_property
     def variant(self) -> str:
         """The team with its varied keys."""
-        keys = {
-            key.rpartition(TEAM_PREFIX)[2]: v for key, v in self.varied.items() if is_team_key(key)
-        }
-        return label(self.team, keys)
+        return label(self.team, self._team_keys)
+
+    @cached_property
+    def method_variant(self) -> str:
+        """The same for all the runs of a method. A team by itself is a method with one run."""
+        return label(self.method or self.team, self._team_keys)
+
+    @property
+    def _team_keys(self) -> Table:
+        varied = self.varied.items()
+        return {key.rpartition(TEAM_PREFIX)[2]: v for key, v in varied if is_team_key(key)}
 
     @property
     def title(self) -> str:

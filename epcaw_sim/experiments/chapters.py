@@ -14,14 +14,17 @@ from epcaw_sim.experiments.comparison import (
 from epcaw_sim.experiments.plans import loss_chapters, plan_chapters
 from epcaw_sim.experiments.report import Chapter, Report, tables_of
 from epcaw_sim.experiments.results import Results
+from epcaw_sim.experiments.runs import runs_chapters
 from epcaw_sim.experiments.statements import model_chapters, model_tables
 
 
 def evaluation_report(results: Results) -> Report:
-    teams, scenarios, seeds = results.by("team"), results.by("scenario"), results[0].cell.seeds
-    split, own = split_chapters(results), users_metrics(results)
-    chapters = [success_chapter(results), *split]
+    teams = dict.fromkeys(result.cell.method or result.cell.team for result in results)
+    scenarios, seeds = results.by("scenario"), results[0].cell.seeds
+    runs, split, own = runs_chapters(results), split_chapters(results), users_metrics(results)
+    chapters = [success_chapter(results), *runs, *split]
     printed = [success_table(results, (m.FAILURES, m.OVERCONFIDENCE, m.BRIER, *own))]
+    printed += tables_of(runs)
     printed += [*tables_of(split), *fixed_tables(results), *tables_of(loss_chapters(results))]
     if any(metric.of(sample).value > 0 for sample in results.samples for metric in m.RADIO):
         printed.append(radio_table(results))

@@ -14,7 +14,7 @@ from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.experiments.cells import MAX_EPISODES, Cell, is_team_key
 from epcaw_sim.experiments.fingerprints import digest, function_outline
-from epcaw_sim.experiments.recipes import Entrant, Recipe, recipe_for
+from epcaw_sim.experiments.recipes import Entrant, Recipe, entrants_of, recipe_for
 from epcaw_sim.experiments.users_metrics import UsersMetrics, check_metrics
 from epcaw_sim.files.settings import TEAM_PREFIX, Table, split_overrides
 from epcaw_sim.scenario.load import load_scenario, scenario_to_dict
@@ -35,7 +35,7 @@ class Design:
     """Every team on every scenario with every combination of the varied keys."""
 
     scenarios: Sequence[str | Path]
-    teams: Sequence[Any]  # each an Entrant, or an Entrant's source
+    teams: Sequence[Any]  # each as `entrants_of` takes it
     episodes: int
     seed: int = FIRST_SEED
     overrides: Mapping[str, Any] = field(default_factory=dict)
@@ -76,11 +76,11 @@ def cells_of(designs: Sequence[Design]) -> list[PlayableCell]:
 
 
 def _cells(design: Design) -> Iterator[PlayableCell]:
-    _check(design)
+    entrants = [entrant for team in design.teams for entrant in entrants_of(team)]
+    _check(replace(design, teams=entrants))
     check_metrics(design.metrics, design.vary)
     measured = digest({name: function_outline(code) for name, code in design.metrics.items()})
-    entrants = [team if isinstance(team, Entrant) else Entrant(team) for team in design.teams]
-    known_as = [entrant.name or source_text(entrant.source) for entrant in entrants]
+    known_as = [each.method or each.name or source_text(each.source) for each in entrants]
     for key in (*design.overrides, *design.vary):
         owner = key.rpartition(":")[0]
         if owner and is_team_key(key) and owner not in known_as:
@@ -95,6 +95,8 @@ def _cells(design: Design) -> Iterator[PlayableCell]:
         for varied in _combinations(own, [key for key in own.vary if _goes_to(name, key)])
     ]
     names = _team_names([(entrant, recipe) for entrant, _, recipe in variants])
+    if taken := {entrant.method for entrant in entrants if entrant.method}.intersection(names):
+        raise InputError(f"{min(taken)} is the name of a team and of a method. Rename the method.")
     stems = [Path(source).stem for source in design.scenarios]
     seeds = range(design.seed, design.seed + design.episodes)
     for source, stem in zip(design.scenarios, stems, strict=True):
@@ -102,7 +104,7 @@ def _cells(design: Design) -> Iterator[PlayableCell]:
             keys = {**design.overrides, **setting}
             scenario = load_scenario(source, {k: v for k, v in keys.items() if not is_team_key(k)})
             title = scenario.name if stems.count(stem) == 1 else str(source)
-            for name, (_, varied, recipe) in zip(names, variants, strict=True):
+            for name, (entrant, varied, recipe) in zip(names, variants, strict=True):
                 world = json.dumps(scenario_to_dict(_paired(recipe, scenario, design.sequence)))
                 cell = PlayableCell(
                     part=design.part,
@@ -114,6 +116,7 @@ def _cells(design: Design) -> Iterator[PlayableCell]:
                     means=recipe.means,
                     metrics=tuple(design.metrics),
                     fingerprint="",
+                    method=entrant.method,
                     world=world,
                     recipe=recipe,
                     measures=design.metrics,
@@ -208,4 +211,7 @@ def _team_names(variants: list[tuple[Entrant, Recipe]]) -> list[str]:
 def source_text(source: Any) -> str:
     if isinstance(source, str | Path):
         return str(source)
+    if isinstance(source, list | tuple):
+        runs = (repr(str(r)) if isinstance(r, str | Path) else source_text(r) for r in source)
+        return f"[{', '.join(runs)}]"
     return getattr(source, "__name__", name_of(source))

@@ -30,6 +30,7 @@ class _StoredCell(BaseModel):
     means: Means
     metrics: tuple[str, ...]
     fingerprint: str
+    method: str = ""
 
     @model_validator(mode="after")
     def _check_seeds(self) -> "_StoredCell":

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from epcaw_sim.errors import InputError
 from epcaw_sim.experiments.cells import Means
 from epcaw_sim.experiments.fingerprints import digest, team_outline, users_outline
+from epcaw_sim.files.reading import is_file
 from epcaw_sim.files.settings import Table
 from epcaw_sim.teams.description import access_of, describe, name_of
 from epcaw_sim.teams.importing import is_reference
@@ -21,6 +23,7 @@ class Entrant:
     source: Any  # a shipped name, a file, module:attribute, or a user's class, function or object
     name: str | None = None  # in results, in place of the team's own
     overrides: Mapping[str, Any] = field(default_factory=dict)  # without the prefix `team.`
+    method: str = ""  # of which it is one run, if of any
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,32 @@ class Recipe:
         if isinstance(self.code, str):
             return make_team(self.code, self.arguments)
         return users_team(self.code, self.name, self.arguments)
+
+
+def entrants_of(team: Any) -> list[Entrant]:
+    """A team, or each run of a method: `NAME=A+B+C`, or a name with a list of sources."""
+    entrant = team if isinstance(team, Entrant) else Entrant(team)
+    name, sources = entrant.name, entrant.source
+    if name is None and isinstance(sources, str) and "=" in sources and not is_file(Path(sources)):
+        name, _, joined = (part.strip() for part in sources.partition("="))
+        sources = [source.strip() for source in joined.split("+")]
+        if not name or not all(sources):
+            raise InputError(f"{team!r} should be NAME=A+B, such as mine=one.npz+two.npz.")
+    if not isinstance(sources, list | tuple):
+        return [entrant]
+    if name is None or not sources:
+        raise InputError(
+            'Give a method a name and its runs, as in teams={"mine": ["one.npz", "two.npz"]}.'
+        )
+    if len(sources) == 1:
+        return [Entrant(sources[0], name, entrant.overrides)]
+    named = [Path(source) for source in sources if isinstance(source, str | Path)]
+    if repeated := [path for path in named if named.count(path) > 1]:
+        raise InputError(f"{repeated[0]} is given twice as a run of {name}, and can count once.")
+    return [
+        Entrant(source, f"{name}/{number}", entrant.overrides, name)
+        for number, source in enumerate(sources, 1)
+    ]
 
 
 def recipe_for(source: Any, overrides: Table) -> Recipe:

@@ -5,7 +5,7 @@ and whose others leave out one unit each. Arithmetic on the replicates of paired
 replicates of a gain, a ratio or a mean over tasks.
 """
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -104,13 +104,52 @@ def ratio(above: Array, below: Array) -> Array:
 
 def estimate(replicates: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Estimate:
     """With Student's t. For a mean, or a difference of paired means, that is the t interval."""
-    value, others = float(replicates[0]), replicates[1:]
-    if len(others) < 2:
-        return Estimate(value, np.nan, np.nan)
-    error = np.sqrt((len(others) - 1) * others.var())
-    margin = error * stdtrit(len(others) - 1, (1 + CONFIDENCE) / 2)
+    return _interval(replicates[0], _margin_over_units(replicates[1:]), bounds)
+
+
+def over_runs(runs: Array, less: Array | None, bounds: tuple[float, float]) -> Estimate:
+    """The interquartile mean of a method's runs, or its difference from that of the runs `less`.
+
+    Each is (runs, replicates), on the same units. Runs share the luck of their units, so their
+    spread doesn't show it, and the two margins are added in quadrature.
+    """
+    methods = [runs] if less is None else [runs, -less]
+    if any(np.isnan(method[:, 0]).any() for method in methods):
+        return Estimate(np.nan, np.nan, np.nan)
+    replicates = np.sum([_middle(method).mean(axis=0) for method in methods], axis=0)
+    between = _margin_over_runs([method[:, 0] for method in methods if len(method) > 1])
+    return _interval(replicates[0], np.hypot(between, _margin_over_units(replicates[1:])), bounds)
+
+
+def _middle(runs: Array) -> Array:
+    """Without the lowest and the highest quarter, rounded down."""
+    cut = len(runs) // 4
+    return np.sort(runs, axis=0)[cut : len(runs) - cut]
+
+
+def _margin_over_runs(methods: Sequence[Array]) -> float:
+    """Yuen's, of a trimmed mean or of a difference between two."""
+    variance = spread = 0.0
+    for values in methods:
+        middle = _middle(values)
+        winsorized, kept = np.clip(values, middle[0], middle[-1]), len(middle)
+        own = len(values) * winsorized.var() / (kept * (kept - 1))
+        variance, spread = variance + own, spread + own**2 / (kept - 1)
+    return _margin(variance, variance**2 / spread) if spread else 0.0
+
+
+def _margin_over_units(left_out: Array) -> float:
+    freedom = len(left_out) - 1
+    return _margin(freedom * left_out.var(), freedom) if freedom > 0 else np.nan
+
+
+def _margin(variance: float, freedom: float) -> float:
+    return np.sqrt(variance) * stdtrit(freedom, (1 + CONFIDENCE) / 2)
+
+
+def _interval(value: float, margin: float, bounds: tuple[float, float]) -> Estimate:
     low, high = np.clip([value - margin, value + margin], *bounds).tolist()
-    return Estimate(value, low, high)
+    return Estimate(float(value), low, high)
 
 
 def _replicated(by_unit: Array) -> Array:

@@ -19,6 +19,7 @@ from epcaw_sim.files.formats import check_version
 from epcaw_sim.files.reading import is_file
 
 STORE, EPISODES, SUMMARY, REPORT = "results.sqlite", "episodes.csv", "summary.csv", "report.html"
+RUNS = "runs.csv"
 VERSION = 2
 _APPLICATION = int.from_bytes(b"EPCW")
 _SCHEMA = f"""
@@ -172,7 +173,7 @@ def store_to_fill(folder: Path | None) -> Iterator[Store]:
             yield Store(database, Path(STORE))
         return
     try:
-        for name in () if (folder / STORE).exists() else (EPISODES, SUMMARY, REPORT):
+        for name in () if (folder / STORE).exists() else (EPISODES, SUMMARY, RUNS, REPORT):
             if (folder / name).exists():
                 raise InputError(f"{folder} already holds {name}. Choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)
