@@ -44,7 +44,11 @@ TimeLimit = Annotated[
 
 def evaluate(
     teams: Annotated[
-        str, typer.Option(metavar="A,B", help="Teams or policies. Gains are over the first.")
+        str,
+        typer.Option(
+            metavar="A,B",
+            help="Teams or policies, or a method's runs as NAME=A+B. Gains are over the first.",
+        ),
     ],
     episodes: Annotated[int, typer.Option(metavar="N", help="For each team in each setting.")],
     out: Out,

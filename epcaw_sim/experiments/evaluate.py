@@ -37,8 +37,10 @@ def evaluate(
     """Play every team on every scenario on the same seeds, and write any results to `out`.
 
     A team is a shipped name, a file, `module:attribute`, or your own team or per-robot policy as
-    a class, a function that makes one, or an object. A dict of teams gives them names. Gains are
-    over the first. `overrides` sets dotted keys and `vary` tries each of a key's values; keys
+    a class, a function that makes one, or an object. A dict of teams gives them names, and a list
+    in it is the training runs of one method. Gains are over the first.
+
+    `overrides` sets dotted keys and `vary` tries each of a key's values; keys
     under `team.` go to every team, and those under `NAME:team.` to one. Each team object plays
     `sequence` episodes in a row. `jobs=None` uses every core, and `cluster` is the address of a
     Dask scheduler. An episode fails after `time_limit` seconds. `metrics` names your own functions

@@ -19,10 +19,12 @@ from epcaw_sim.experiments.report import Report, write_report
 from epcaw_sim.experiments.results import Results, read_results, rows
 from epcaw_sim.experiments.resuming import claim
 from epcaw_sim.experiments.running import Logs, Runner
+from epcaw_sim.experiments.runs import runs_rows
 from epcaw_sim.experiments.saving import save, write_csv
 from epcaw_sim.experiments.store import (
     EPISODES,
     REPORT,
+    RUNS,
     SUMMARY,
     Failure,
     Store,
@@ -59,6 +61,7 @@ class Evaluation:
     summary: Rows = field(repr=False)  # those of summary.csv
     failures: list[Failure] = field(repr=False)
     reused: int  # episodes that the folder held already
+    runs: Rows = field(repr=False)  # those of runs.csv
     _printed: Sequence[TextTable | str] = field(repr=False)
     _episodes: Callable[[], Rows] = field(repr=False)
 
@@ -95,7 +98,7 @@ def conduct(
     manifest = Manifest(*made_by, cells, experiment.study, experiment.quick)
     with start_workers(jobs, cluster) as workers, store_to_fill(folder) as store:
         if folder is not None:
-            for name in (EPISODES, SUMMARY, REPORT):
+            for name in (EPISODES, SUMMARY, RUNS, REPORT):
                 check_writable(folder / name)
         claim(store, manifest)
         runner = Runner(cells, folder, store, workers, progress, experiment.meter, time_limit)
@@ -125,7 +128,7 @@ def _publish(
 ) -> Evaluation:
     cells, failures = manifest.cells, store.failures()
     results = read_results(store, cells)
-    summary = list(estimates(results, cells))
+    summary, runs = list(estimates(results, cells)), list(runs_rows(results))
     enough = bool(results) and (len(results) == len(cells) or not manifest.study)
     report = with_missing((reporter if enough else plain_report)(results), results, manifest)
     report = with_unmeasured(report, results, manifest)
@@ -134,10 +137,12 @@ def _publish(
     else:
         write_csv(folder / EPISODES, rows(store, cells))
         write_csv(folder / SUMMARY, summary)
+        if runs:
+            write_csv(folder / RUNS, runs)
         write_report(folder, report, manifest, failures, workers)
         folder = folder.absolute()
         episodes = partial(_stored_rows, folder, cells)
-    return Evaluation(folder, summary, failures, reused, report.printed, episodes)
+    return Evaluation(folder, summary, failures, reused, runs, report.printed, episodes)
 
 
 def _stored_rows(folder: Path, cells: Sequence[Cell]) -> Rows:
