@@ -1,0 +1,1 @@
+"""The TorchRL face. Require the extra `torchrl` before importing `env`."""
