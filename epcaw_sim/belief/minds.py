@@ -51,30 +51,45 @@ def remodel(site: Site, minds: Minds, robot: int, ledger: Array, now: int) -> No
 
 @inner
 def age_minds(site: Site, minds: Minds, first: Record) -> None:
+    age_beliefs(site, minds, minds.beliefs, first)
+
+
+@inner
+def age_beliefs(site: Site, minds: Minds, beliefs: Array, first: Record) -> None:
+    """Any beliefs, shaped (robots, vector), under the robots' models."""
     for robot in range(len(minds.models)):
         # One model that is in the cache is quicker to read than each robot's copy of it.
-        predict(
-            site, minds.beliefs[robot], minds.models[robot] if minds.remodelled[robot] else first
-        )
+        predict(site, beliefs[robot], minds.models[robot] if minds.remodelled[robot] else first)
 
 
 @inner
 def take_in(site: Site, minds: Minds, ledger: Array, scans: Array, evidence: Array) -> None:
     """Give each robot what it has just sensed, and every robot what the ledger has just posted."""
-    for index in range(len(scans)):
-        robot, zone = scans[index].robot, scans[index].zone
-        weigh_scan(site, minds.beliefs[robot], minds.models[robot].recall[zone], zone)
     for index in range(len(evidence)):
         piece = evidence[index]
         if piece.robot != NONE:
             remember(site, memory_of(minds, piece.robot), ledger[piece.fact], piece)
-            if piece.reading != Reading.MISSED:
-                condition(site, minds.beliefs[piece.robot], minds.models[piece.robot], piece)
-            continue
-        for robot in range(len(minds.models)):
-            if piece.reading == Reading.RECEIVED:
+        elif piece.reading == Reading.RECEIVED:
+            for robot in range(len(minds.models)):
                 wipe(site, memory_of(minds, robot), piece.fact)
-            condition(site, minds.beliefs[robot], minds.models[robot], piece)
+    weigh_evidence(site, minds.beliefs, minds.models, scans, evidence)
+
+
+@inner
+def weigh_evidence(
+    site: Site, beliefs: Array, models: Array, scans: Array, evidence: Array
+) -> None:
+    """What `take_in` does to beliefs, with nothing remembered."""
+    for index in range(len(scans)):
+        robot, zone = scans[index].robot, scans[index].zone
+        weigh_scan(site, beliefs[robot], models[robot].recall[zone], zone)
+    for index in range(len(evidence)):
+        piece = evidence[index]
+        if piece.robot == NONE:
+            for robot in range(len(models)):
+                condition(site, beliefs[robot], models[robot], piece)
+        elif piece.reading != Reading.MISSED:
+            condition(site, beliefs[piece.robot], models[piece.robot], piece)
 
 
 @inner
@@ -83,10 +98,25 @@ def hear(site: Site, minds: Minds, robot: Any, record: Record, evidence: Record,
     memory = memory_of(minds, robot)
     news = remember(site, memory, record, evidence)
     if news > 0:
-        belief, model = minds.beliefs[robot], minds.models[robot]
-        recall = model.recall[evidence.value]
-        take_in_late(site, belief, model, memory, record, evidence, news, recall, now)
+        weigh_news(site, minds, minds.beliefs, robot, record, evidence, news, now)
     return news
+
+
+@inline
+def weigh_news(
+    site: Site,
+    minds: Minds,
+    beliefs: Array,
+    robot: Any,
+    record: Record,
+    evidence: Record,
+    news: int,
+    now: int,
+) -> None:
+    """What `hear` does to a robot's row of beliefs."""
+    model, memory = minds.models[robot], memory_of(minds, robot)
+    recall = model.recall[evidence.value]
+    take_in_late(site, beliefs[robot], model, memory, record, evidence, news, recall, now)
 
 
 @inline

@@ -90,10 +90,12 @@ class Decision:
     # For each robot, its probability of delivering its order on time; NaN for no statement.
     confidence: ArrayLike | None = None
     refused: Sequence[int] = ()  # robots that give up their orders, and any plans for them
-    # The rest changes nothing in the warehouse.
+    # The next three change nothing in the warehouse.
     votes: Sequence[Vote] = ()
     rules: Mapping[int, Sequence[str]] = field(default_factory=dict)  # by robot, when they change
     calls: Sequence[Call] = ()  # counted and scored in the summary
+    # (robots, radio.channel) learned bits to broadcast. A row of -1 is silence.
+    messages: ArrayLike | None = None
 
     def __post_init__(self) -> None:
         """Any iterable will do for a list. The engine checks the values, against its warehouse."""

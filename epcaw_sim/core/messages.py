@@ -9,6 +9,8 @@ MAX_SENDS = 64  # messages from one robot in one step
 TOPIC_BITS = 4
 EVIDENCE_TOPIC = 0
 SCORES_TOPIC = 3  # the first field says what is scored, and the rest are the sender's opinions
+CHANNEL_TOPIC = 9  # a learned message, in a scenario with radio.channel
+CHANNEL_WIDTH = 16  # its bits fill fields this wide, each from the lowest bit up
 EVERYONE = -1
 
 # The fields of a message whose topic is evidence, in order.

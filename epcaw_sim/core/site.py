@@ -34,6 +34,7 @@ RULES = fields(
     radio_burst="f8",  # bits
     radio_delay="i8",
     radio_handovers="?",
+    radio_channel="i8",  # bits in a learned message
     header_bits="i8",
     reward_shared="?",
     reward_on_time="f8",
@@ -42,6 +43,8 @@ RULES = fields(
     reward_missed="f8",
     reward_belief="f8",
     reward_confidence="f8",
+    reward_bits="f8",
+    steered="?",  # stated beliefs take the built-in ones' place in planning
     keeps_own="?",  # the key tracker.own
     evidence_bits=("u1", (6,)),  # the width of each field of a message of evidence
 )

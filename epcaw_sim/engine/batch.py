@@ -1,7 +1,6 @@
 """A batch of worlds in step with one another: what every face of the simulator drives."""
 
-import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from epcaw_sim.core.choices import Choice, RadioAction
 from epcaw_sim.core.facts import kind_named
 from epcaw_sim.core.robots import ACTIONS
 from epcaw_sim.core.site import block, facts_of
+from epcaw_sim.engine.channel import Outbox, send_words
 from epcaw_sim.engine.exchange import (
     RADIO_ACTIONS,
     Exchange,
@@ -20,9 +20,7 @@ from epcaw_sim.engine.exchange import (
     take_radio_actions,
 )
 from epcaw_sim.engine.judging import judge_declared
-from epcaw_sim.engine.layout import observation_layout
-from epcaw_sim.engine.observation import observe
-from epcaw_sim.engine.offer_features import observe_offers
+from epcaw_sim.engine.observing import Buffers, Observer
 from epcaw_sim.engine.pilot import (
     PLANS_CONTROL,
     Pilot,
@@ -33,7 +31,8 @@ from epcaw_sim.engine.pilot import (
 )
 from epcaw_sim.engine.state import SIMULATOR, new_state
 from epcaw_sim.engine.stating import enter_beliefs
-from epcaw_sim.engine.step import reset, step
+from epcaw_sim.engine.steering import steer
+from epcaw_sim.engine.step import reset
 from epcaw_sim.errors import InputError
 from epcaw_sim.jit.kernels import expect
 from epcaw_sim.planning.routes import Routes, new_routes
@@ -41,25 +40,24 @@ from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_laws, build_site
 from epcaw_sim.tracking import summary
 from epcaw_sim.tracking.feasibility import JUDGING
-from epcaw_sim.tracking.fields import OWN, names_in
+from epcaw_sim.tracking.fields import OWN, OWN_ANSWERS, OWN_BELIEFS, OWN_STATEMENTS, names_in
 from epcaw_sim.tracking.losses import Judge, new_judges
 
 MAX_SEED = 2**63 - 1
-UNOBSERVED = np.zeros((0, 0, 0), np.float32)
-_SPARE_BUFFERS = 3
-_ALONE = [np.empty(0)]
-_UNSHARED = sys.getrefcount(_ALONE[0])  # of an array that only a list holds; a view adds to it
 
 
 class Batch:
     """`state` is live, and its arrays have the batch as their first axis.
 
     Methods that take `first` and `last` work on that range of worlds and hold no lock, so threads
-    can share a batch out. Under `plans` control, `unpiloted` robots take `cells` actions.
+    can share a batch out. Under `plans` control, `unpiloted` robots take `cells` actions. It may
+    be one of several batches that hold `among` worlds in all.
     """
 
-    def __init__(self, scenario: Scenario, size: int, unpiloted: tuple[int, ...] = ()) -> None:
-        self.size, self.unpiloted = size, unpiloted
+    def __init__(
+        self, scenario: Scenario, size: int, unpiloted: tuple[int, ...] = (), among: int = 0
+    ) -> None:
+        self.size, self.unpiloted, self._among = size, unpiloted, among or size
         self.robots, self._steps = scenario.robots, scenario.steps
         self.site = build_site(scenario)
         self.laws = build_laws(scenario, self.site)
@@ -72,21 +70,25 @@ class Batch:
         self._judges: Judge | None = None
         self.unstated = np.zeros((size, 0, 0), np.float32)
         self._exchange = Exchange.zeros(size, {"robots": scenario.robots})
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_buffers": []}
+        self._channel, self.steered = scenario.settings.radio.channel, bool(self.site.rules.steered)
+        self.outbox = Outbox.zeros(size, {"robots": scenario.robots, "bits": self._channel})
 
     def _set_scenario(self, scenario: Scenario) -> None:
         """All that depends on its control."""
-        self.scenario, self.layout = scenario, observation_layout(scenario, self.site)
-        settings = scenario.settings
+        self.scenario, self._observer = scenario, Observer(scenario, self.site)
+        self.layout, settings = self._observer.layout, scenario.settings
         self.piloted = settings.control == "plans"
         self._radio_actions = settings.radio.actions and not self.piloted
-        self.choices = ACTIONS + len(RadioAction) * self._radio_actions
+        self.silent_choices = ACTIONS + len(RadioAction) * self._radio_actions
         if self.piloted:
-            self.choices = Choice.PLAN + settings.observation.candidates
+            self.silent_choices = Choice.PLAN + settings.observation.candidates
+        self._sayings = 1 + 2**settings.radio.channel * settings.radio.channel_actions
+        self.choices = self.silent_choices * self._sayings
+        self.counts_bits = bool(
+            self.piloted or self._radio_actions or settings.radio.channel or settings.reward.bits
+        )
         self.pilots: Pilot | None = None
-        self._buffers: list[Array] = []
+        self.buffers = Buffers(self.size, self.robots, self.layout.size)
         expect(SIMULATOR, *((PLANS_CONTROL, JUDGING) if self.piloted else ()))
         if self._radio_actions:
             expect(RADIO_ACTIONS)
@@ -104,26 +106,34 @@ class Batch:
             self.require_started()
             raise RuntimeError("The episode is over: call reset() to start another.")
 
-    def restart(self, seeds: Array, spread: Callable[[Callable[[int, int], None]], None]) -> None:
-        """Start every world afresh. `spread` calls its argument on ranges that cover the batch."""
-        site, state = self.site, self.state
+    def begin(self) -> None:
+        """The first part of a reset. `start` does the rest, for a range of worlds."""
+        state, rules = self.state, self.site.rules
         state.tracker.totals.view(np.uint8)[:] = 0
-        spread(lambda *span: reset(site, self.laws, state, seeds, *span))
         self.step_count, self.started = 0, True
         state.answers[..., 0] = NONE
-        state.tracker.totals["stating"] = site.rules.keeps_own and site.rules.reward_belief > 0
+        state.tracker.totals["stating"] = rules.keeps_own and rules.reward_belief > 0
         clear_exchange(self._exchange)
-        self.starts = state.world.robots["cell"].copy()
+        self.outbox.words[:], self.outbox.spoken[:] = NONE, False
         if self.piloted:
-            self._start_pilots()
-            spread(self._make_offers)
+            self._make_pilots()
 
-    def _start_pilots(self) -> Pilot:
+    def start(self, seeds: Array, first: int, last: int) -> None:
+        state, worlds = self.state, slice(first, last)
+        reset(self.site, self.laws, state, seeds, first, last)
+        self.starts[worlds] = state.world.robots["cell"][worlds]
+        if self.steered:
+            state.known.beliefs[worlds] = state.minds.beliefs[worlds]
+        if self.pilots is not None:
+            pilots = self.pilots.map(lambda array: array[worlds])
+            start_pilots(pilots, self.starts[worlds], self.unpiloted)
+            self._make_offers(first, last)
+
+    def _make_pilots(self) -> Pilot:
         if self.pilots is None:
             candidates = self.scenario.settings.observation.candidates
-            self.pilots = new_pilots(self.site, self.robots, self.size, candidates)
+            self.pilots = new_pilots(self.site, self.robots, self.size, candidates, self._among)
             self._make_judges(self.pilots.routes)
-        start_pilots(self.pilots, self.starts, self.unpiloted)
         return self.pilots
 
     def _make_offers(self, first: int, last: int) -> None:
@@ -143,8 +153,13 @@ class Batch:
             )
 
     def enter(self, beliefs: Mapping[str, Array]) -> Array:
-        """Note checked beliefs for the next step, and return what `advance` takes as `stated`."""
+        """Note checked beliefs for the next step, and return what `advance` takes as `stated`.
+
+        A batch that is `steered` needs this before every step, even if nothing is stated.
+        """
         vectors = enter_beliefs(self.site, self.state, beliefs)
+        if self.steered:
+            steer(self.site, self.state, vectors, beliefs)
         return self.unstated if vectors is None else vectors
 
     def judge(self, first: int, last: int) -> None:
@@ -164,34 +179,29 @@ class Batch:
         `vectors` gets the observations, unless it is `UNOBSERVED`.
         """
         site, laws, state, exchange = self.site, self.laws, self.state, self._exchange
+        if self._channel:
+            send_words(site, state, self.outbox, int(self.silent_choices), first, last)
         if self.pilots is not None:
             take_choices(site, laws, state, exchange, self.pilots, first, last)
             self.judge(first, last)
         elif self._radio_actions:
             take_radio_actions(site, laws, state, exchange, first, last)
-        step(site, laws, state, stated, self.layout.template, vectors, first, last)
+        self._observer.step(laws, state, stated, vectors, first, last)
         if self.pilots is not None:
             self._make_offers(first, last)
-            if len(vectors):
-                observe_offers(site, state, self.pilots, self.layout.template, vectors, first, last)
-
-    def blank_observations(self) -> Array:
-        """An array that nobody else holds. Asking the system for a big one anew is slow."""
-        for index in range(len(self._buffers)):
-            if sys.getrefcount(self._buffers[index]) <= _UNSHARED:
-                return self._buffers[index]
-        buffer = np.empty((self.size, self.robots, self.layout.size), np.float32)
-        self._buffers = [*self._buffers[1 - _SPARE_BUFFERS :], buffer]
-        return buffer
+        if len(vectors):
+            self._observer.finish(state, self.pilots, vectors, first, last)
 
     def observe(self, vectors: Array, first: int, last: int) -> None:
-        site, state, template = self.site, self.state, self.layout.template
-        observe(site, state, template, vectors, first, last)
-        if self.pilots is not None:
-            observe_offers(site, state, self.pilots, template, vectors, first, last)
+        self._observer.observe(self.state, vectors, first, last)
+        self._observer.finish(self.state, self.pilots, vectors, first, last)
 
     def masks(self) -> Array:
-        """(batch, robots, choices), as a new array."""
+        """(batch, robots, choices), as a new array. What a robot says is never masked."""
+        masks = self._silent_masks()
+        return masks if self._sayings == 1 else np.tile(masks, self._sayings)
+
+    def _silent_masks(self) -> Array:
         if self.pilots is not None:
             return self.pilots.masks.copy()
         masks = self.state.world.masks
@@ -246,4 +256,8 @@ class Batch:
             "version": __version__,
         }
         unknown = (*OWN, *names_in("fixed questions")) if totals.own_lost else ()
+        if self.outbox.spoken[index].any():  # the own posterior can't read what robots were told
+            unknown += OWN_BELIEFS if totals.stated_beliefs else ()
+            unknown += OWN_ANSWERS if totals.stating else ()
+            unknown += OWN_STATEMENTS if self.steered else ()
         return figures | {name: None for name in unknown if name in figures}

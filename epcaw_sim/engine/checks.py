@@ -8,12 +8,14 @@ import numpy as np
 
 from epcaw_sim.core.arguments import as_numbers, check_index
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.decision import BeliefModel
+from epcaw_sim.core.decision import BeliefModel, Decision
 from epcaw_sim.core.facts import MAX_ROBOTS, kind_named
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plan_record import MAX_ASSUMPTIONS
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import Site
+from epcaw_sim.engine.calls import check_calls
 from epcaw_sim.errors import InputError
 
 
@@ -39,6 +41,31 @@ def checked_actions(actions: Any, robots: int, choices: int) -> list[int]:
     except (TypeError, ValueError):
         pass
     return [checked_action(action, robot, choices) for robot, action in enumerate(given)]
+
+
+def check_decision(
+    site: Site, known: Knowledge, decision: Decision, piloted: set[int], step: int
+) -> None:
+    """Its robots, calls, refusals and plans. `piloted` robots are under plans control."""
+    robots = len(known.robots)
+    members = [member for vote in decision.votes for member in vote.members]
+    for robot in (
+        *decision.dropped,
+        *decision.refused,
+        *decision.models,
+        *decision.rules,
+        *members,
+    ):
+        check_index(robot, robots, "robot")
+    check_calls(site, robots, decision.calls)
+    check_refusals(known.robots, decision.refused, decision.plans)
+    if decision.plans or decision.dropped:
+        planners = {*decision.dropped, *(r for p in decision.plans for r in (p.planner, p.robot))}
+        if planners & piloted:
+            raise InputError("Under plans control, a robot's plans follow from its actions.")
+        kept = known.plans["active"].copy()
+        kept[list(decision.dropped)] = False
+        check_plans(site, known.robots, known.ledger, decision.plans, kept, step)
 
 
 def check_plans(

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from epcaw_sim.belief.memory import could_hold, take_in_late
-from epcaw_sim.belief.minds import hear, ignores, memory_of
+from epcaw_sim.belief.minds import hear, ignores, memory_of, weigh_news
 from epcaw_sim.core.arrays import Array, Record
 from epcaw_sim.core.messages import EVERYONE, EVIDENCE_TOPIC, MESSAGE
 from epcaw_sim.core.rows import copy
@@ -67,6 +67,8 @@ def deliver_messages(site: Site, laws: Laws, state: State) -> None:
             if informs and not ignores(minds.models[robot], message.sender):
                 record = world.ledger[evidence.fact]
                 news = hear(site, minds, robot, record, evidence, now)
+                if news > 0 and site.rules.steered:
+                    weigh_news(site, minds, state.known.beliefs, robot, record, evidence, news, now)
                 if news > 0 and robot < own_rows(tracker):
                     belief, memory = tracker.own[robot], memory_of(minds, robot)
                     model = tracker.model

@@ -76,7 +76,7 @@ class Camera:
         if decision is None:
             self._actions.append([NONE] * self._header.robots)
         else:
-            self._actions.append(np.array(decision.actions))
+            self._actions.append(np.array(decision.actions) % simulation.silent_choices)
             self._events += _decided(decision, step, simulation)
             if simulation.stated.size:
                 beliefs = simulation.stated

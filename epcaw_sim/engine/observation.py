@@ -13,7 +13,7 @@ from epcaw_sim.engine.state import SIMULATOR, State
 from epcaw_sim.jit.bundles import Bundle
 from epcaw_sim.jit.decorators import inline, inner, kernel
 from epcaw_sim.jit.lanes import LANES, every, load, store
-from epcaw_sim.world.radio import Air
+from epcaw_sim.world.radio import Air, first_turn, is_learned, place_at_turn
 from epcaw_sim.world.state import World
 
 CHANNELS = ("wall", "rack", "dock", "charger", "gate", "robot", "wanted")
@@ -25,7 +25,7 @@ _TOPICS = 2**TOPIC_BITS - 1
 
 _PARTS = """window position robot time battery strong loaded checked outcome has_order ambiguous
     product time_left to_dock records record_ages tips evidence_readings evidence_values messages
-    belief_stock belief_leads offers activity"""
+    belief_stock belief_leads offers activity channel"""
 # Where each part starts in the vector, also by kind of fact, and three settings.
 STARTS = fields(
     **dict.fromkeys((*_PARTS.split(), "radius", "heard", "horizon"), "i8"),
@@ -65,7 +65,7 @@ def observe_world(site: Site, state: State, template: Template, rows: Array) -> 
             _ledger(site, world, at, row)
         else:
             copy(rows[0][at.records : at.evidence_readings], row[at.records :])
-        _messages(state.air, at, robot, row)
+        _messages(site, state.air, at, world.clock.step, robot, row)
         if at.belief_leads > at.belief_stock:
             _belief(site, world, at, robot, state.minds.beliefs[robot], row)
     _evidence(site, world, at, rows)
@@ -150,11 +150,13 @@ def _evidence(site: Site, world: World, at: Record, rows: Array) -> None:
 
 
 @inline
-def _messages(air: Air, at: Record, robot: int, row: Array) -> None:
-    shown = 0
-    for number in range(air.traffic.inbox_from, air.traffic.inbox_to):
-        place = number % len(air.messages)
-        if shown < at.heard and air.heard[place, robot]:
+def _messages(site: Site, air: Air, at: Record, step: int, robot: int, row: Array) -> None:
+    """Without a channel they are the first to arrive, as policies trained on that expect."""
+    shown, first = 0, first_turn(air, at.heard, step, robot) if site.rules.radio_channel else 0
+    for turn in range(first, first + air.traffic.inbox_to - air.traffic.inbox_from):
+        place = place_at_turn(air, turn)
+        heard = shown < at.heard and air.heard[place, robot]
+        if heard and not is_learned(site, air.messages[place]):
             message, entry = air.messages[place], at.messages + shown * MESSAGE_SIZE
             row[entry], row[entry + 1] = 1, message.sender / len(air.transmitters)
             row[entry + 2] = message.topic / _TOPICS

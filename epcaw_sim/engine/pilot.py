@@ -53,11 +53,12 @@ class Pilot(Bundle):
     everyone: Annotated[Array, "i8", "robots"]  # 0, 1, 2...
 
 
-def new_pilots(site: Site, robots: int, batch: int, candidates: int) -> Pilot:
+def new_pilots(site: Site, robots: int, batch: int, candidates: int, among: int) -> Pilot:
+    """The batch is part of `among` worlds, which share the memory for routes."""
     pilots = Pilot.zeros(
         batch,
         sizes_of(site, robots, candidates=candidates, choices=_PLAN + candidates),
-        routes=new_routes(site, robots, _ROUTE_BYTES // batch, batch),
+        routes=new_routes(site, robots, _ROUTE_BYTES // among, batch),
         commitments=new_commitments(site, robots, robots, batch),
     )
     pilots.everyone[:] = range(robots)

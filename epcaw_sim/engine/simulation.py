@@ -18,20 +18,21 @@ from epcaw_sim.core.site import Site, slots
 from epcaw_sim.core.supervisor import Supervisor
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.core.views import Briefing, Views
-from epcaw_sim.engine.batch import MAX_SEED, UNOBSERVED, Batch
+from epcaw_sim.engine.batch import MAX_SEED, Batch
 from epcaw_sim.engine.briefings import briefing_of, reference_beliefs
-from epcaw_sim.engine.calls import check_calls
+from epcaw_sim.engine.channel import checked_messages
 from epcaw_sim.engine.checks import (
     changed_model,
-    check_plans,
-    check_refusals,
+    check_decision,
     checked_actions,
     checked_confidence,
 )
 from epcaw_sim.engine.delivery import transmit
+from epcaw_sim.engine.observing import UNOBSERVED
+from epcaw_sim.engine.pilot import start_pilots
 from epcaw_sim.engine.stating import ORDER, checked_beliefs
+from epcaw_sim.engine.steering import Steer, SteerKeeper
 from epcaw_sim.engine.step import finish_scores
-from epcaw_sim.errors import InputError
 from epcaw_sim.planning.monitor import watch_plans_under_way
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
@@ -64,6 +65,8 @@ class Simulation(Batch):
         self._statements = Statements()
         self.stated = self.unstated  # the beliefs that were scored with the last decision
         self.answers: Array | None = None  # those that it gave to the fixed questions
+        self.steering: SteerKeeper | None = None  # of those beliefs, if they steered
+        self.logged_steer: Steer | None = None  # to steer the next step as a log says
         self.access: Access = "own"  # of the team that made the last decision
         self._sight, self._fairness = Sight.OWN, Fairness()
         self._own_scenario = scenario
@@ -73,7 +76,7 @@ class Simulation(Batch):
     def __getstate__(self) -> dict[str, Any]:
         """Views into the state would come back as copies, so they are made again when needed."""
         cached = ("_public_site", "_knowledge", "_radio", "_supervisor")
-        kept = {name: part for name, part in super().__getstate__().items() if name not in cached}
+        kept = {name: part for name, part in vars(self).items() if name not in cached}
         return kept | {"team": None}
 
     def reset(self, seed: int) -> None:
@@ -85,7 +88,8 @@ class Simulation(Batch):
         self._sight, self._fairness = Sight.OWN, Fairness()
         if self.scenario is not self._own_scenario:
             self._set_scenario(self._own_scenario)
-        self.restart(np.array([seed], np.int64), lambda work: work(0, 1))
+        self.begin()
+        self.start(np.array([seed], np.int64), 0, 1)
 
     def close(self) -> None:
         """Its team and radio refer back to it, so its arrays would wait for the collector."""
@@ -105,8 +109,8 @@ class Simulation(Batch):
         if control != self.scenario.settings.control:
             self._set_scenario(load_scenario(self.scenario, {"control": control}))
             if self.piloted:
-                watches = self._start_pilots().navigator.watches[0]
-                watch_plans_under_way(self.site, self._knowledge, watches)
+                start_pilots(pilots := self._make_pilots(), self.starts, self.unpiloted)
+                watch_plans_under_way(self.site, self._knowledge, pilots.navigator.watches[0])
                 self._make_offers(0, 1)
 
     def act(self, actions: Any) -> list[dict[str, Array]]:
@@ -115,36 +119,18 @@ class Simulation(Batch):
         if self._sight != Sight.OWN:  # a reference has played until now
             self.access = "own"
             self._score_statements(Decision(()))
-        self._finish_step(self.unstated, vectors := self.blank_observations())
-        return self._by_robot(vectors[0])
+        self._finish_step(
+            self.enter({}) if self.steered else self.unstated, vectors := self.buffers.take()
+        )
+        return self.layout.by_robot(vectors[0], self.masks()[0])
 
     def step(self, decision: Decision) -> None:
         """Carry out a decision. One that is not valid raises InputError and changes nothing."""
         self.require_running()
         site, state, robots = self.site, self.state, self.robots
         actions = checked_actions(decision.actions, robots, self.choices)
-        members = [member for vote in decision.votes for member in vote.members]
-        for robot in (
-            *decision.dropped,
-            *decision.refused,
-            *decision.models,
-            *decision.rules,
-            *members,
-        ):
-            check_index(robot, robots, "robot")
-        check_calls(site, robots, decision.calls)
-        check_refusals(self._knowledge.robots, decision.refused, decision.plans)
-        if decision.plans or decision.dropped:
-            planners = {
-                *decision.dropped,
-                *(r for p in decision.plans for r in (p.planner, p.robot)),
-            }
-            if self.piloted and not planners <= set(self.unpiloted):
-                raise InputError("Under plans control, a robot's plans follow from its actions.")
-            known = self._knowledge
-            kept = known.plans["active"].copy()
-            kept[list(decision.dropped)] = False
-            check_plans(site, known.robots, known.ledger, decision.plans, kept, self.step_count)
+        pilots = set(range(robots)) - set(self.unpiloted) if self.piloted else set()
+        check_decision(site, self._knowledge, decision, pilots, self.step_count)
         models = {
             robot: changed_model(site, state.minds.models[0], robot, change)
             for robot, change in decision.models.items()
@@ -152,13 +138,25 @@ class Simulation(Batch):
         beliefs = checked_beliefs(site, (robots,), decision.beliefs) if decision.beliefs else {}
         if ORDER in beliefs:
             self.require_own()
+        words = (
+            None
+            if decision.messages is None
+            else checked_messages(site, (robots,), decision.messages)
+        )
         if decision.confidence is not None:
             state.confidence[0] = checked_confidence(decision.confidence, (robots,))
 
         stated = self.enter(beliefs)
         self.answers = state.answers[0].copy() if beliefs else None
+        self.steering = SteerKeeper(site, state) if beliefs and self.steered else None
+        if self.logged_steer is not None:
+            state.known.beliefs[0] = state.minds.beliefs[0]
+            state.known.beliefs.put(*self.logged_steer)
+            self.steering, self.logged_steer = SteerKeeper(site, state), None
         self._score_statements(decision)
         state.actions[0] = actions
+        if words is not None:
+            self.outbox.words[0] = words
         for robot in decision.dropped:
             state.changes[0, robot].drops = True
         for robot in decision.refused:
@@ -233,18 +231,8 @@ class Simulation(Batch):
 
     def observations(self) -> list[dict[str, Array]]:
         """Arrays that nothing else will write to, so that they are safe to keep."""
-        vectors = self.blank_observations()
-        self.observe(vectors, 0, 1)
-        return self._by_robot(vectors[0])
-
-    def _by_robot(self, vectors: Array) -> list[dict[str, Array]]:
-        if self.layout.image:
-            parts = self.layout.parts(vectors, self.masks()[0])
-            return [dict(zip(parts, row, strict=True)) for row in zip(*parts.values(), strict=True)]
-        return [
-            {"observation": vector, "action_mask": mask}
-            for vector, mask in zip(vectors, self.masks()[0], strict=False)
-        ]
+        self.observe(vectors := self.buffers.take(), 0, 1)
+        return self.layout.by_robot(vectors[0], self.masks()[0])
 
     def truth(self, kind: str) -> Array:
         return self.all_truth(kind)[0]

@@ -25,7 +25,7 @@ class State(Bundle):
     air: Air
     minds: Minds
     tracker: Tracker
-    known: Knowledge  # the parts of those that a planner may read
+    known: Knowledge  # the parts of those that a planner may read; stated beliefs, if they steer
     actions: Annotated[Array, "i8", "robots"]
     confidence: Annotated[Array, "f8", "robots"]  # as stated; NONE for no statement
     answers: Annotated[Array, "f4", "robots, tags, places"]  # as stated; NONE first for none
@@ -40,7 +40,8 @@ def new_state(site: Site, laws: Laws, robots: int, batch: int) -> State:
     world, minds = new_worlds(site, robots, batch), Minds.zeros(batch, sizes)
     air, tracker = new_air(site, robots, batch), new_trackers(site, laws, robots, batch)
     public = world.robots, tracker.plans, world.ledger, world.masks
-    known = Knowledge(*public, minds.beliefs, minds.models, minds.sightings, minds.absences)
+    beliefs = minds.beliefs.copy() if site.rules.steered else minds.beliefs
+    known = Knowledge(*public, beliefs, minds.models, minds.sightings, minds.absences)
     state = State.zeros(
         batch, sizes, world=world, air=air, minds=minds, tracker=tracker, known=known
     )

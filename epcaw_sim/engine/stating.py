@@ -15,14 +15,18 @@ from epcaw_sim.errors import InputError
 ORDER = "order"  # in place of a kind: the items of each robot's order, for the fixed questions
 
 
+def stated_shape(site: Site, name: str) -> tuple[int, int]:
+    """The facts and values of one robot's beliefs in a kind, or in its order."""
+    kind = np.asarray(site.kinds)[STOCK if name == ORDER else kind_named(name)]
+    return int(site.rules["items_each"] if name == ORDER else kind["count"]), int(kind["values"])
+
+
 def checked_beliefs(site: Site, robots: tuple[int, ...], stated: Any) -> dict[str, Array]:
     """`robots` is the shape of the axes before (facts, values). A row of NaN states nothing."""
     check_mapping(stated, "Stated beliefs", "kind of fact")
     found = {}
     for name, given in stated.items():
-        of_order = name == ORDER and bool(robots)
-        kind = np.asarray(site.kinds)[STOCK if of_order else kind_named(name)]
-        sizes = int(site.rules["items_each"] if of_order else kind["count"]), int(kind["values"])
+        sizes = stated_shape(site, name)
         chances = found[name] = as_numbers(given, f"Stated {name} beliefs", np.float32)
         if chances.shape != (*robots, *sizes):
             raise InputError(
@@ -66,9 +70,14 @@ def enter_beliefs(site: Site, state: State, stated: Mapping[str, Array]) -> Arra
     return stated_vectors(site, state.minds.beliefs, kinds)
 
 
-def _of_orders(site: Site, state: State, stock: Array) -> Array:
-    """The rows of each robot's order's items. Those past its product's last are never read."""
+def items_of_orders(site: Site, state: State) -> Array:
+    """(worlds, robots, tags) facts. Those past a product's last item are of no use."""
     firsts = site.firsts[np.maximum(0, state.world.robots["product"])]
-    items = np.minimum(firsts[..., None] + np.arange(state.answers.shape[2]), stock.shape[-2] - 1)
+    return firsts[..., None] + np.arange(state.answers.shape[2])
+
+
+def _of_orders(site: Site, state: State, stock: Array) -> Array:
+    """The rows of each robot's order's items."""
+    items = np.minimum(items_of_orders(site, state), stock.shape[-2] - 1)
     worlds, robots, _ = np.indices(items.shape, sparse=True)
     return (stock if stock.ndim == items.ndim + 1 else stock[None])[worlds, robots, items]

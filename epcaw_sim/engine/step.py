@@ -2,7 +2,15 @@
 
 from typing import Annotated, TypeAlias
 
-from epcaw_sim.belief.minds import Minds, age_minds, remodel, start_minds, take_in
+from epcaw_sim.belief.minds import (
+    Minds,
+    age_beliefs,
+    age_minds,
+    remodel,
+    start_minds,
+    take_in,
+    weigh_evidence,
+)
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.robots import Action
@@ -47,13 +55,13 @@ def step(
 ) -> None:
     """Advance a range of worlds. Unless `observations` is empty, each is observed at once."""
     for index in range(first, last):
-        _advance(site, laws, states[index], stated[index])
+        advance_world(site, laws, states[index], stated[index])
         if len(observations) > 0:
             observe_world(site, states[index], template, observations[index])
 
 
 @inner
-def _advance(site: Site, laws: Laws, state: State, stated: Array) -> None:
+def advance_world(site: Site, laws: Laws, state: State, stated: Array) -> None:
     world, minds, tracker = state.world, state.minds, state.tracker
     clear_events(world)
     if len(stated) > 0:  # they are about the present, so they are scored before it passes
@@ -61,14 +69,18 @@ def _advance(site: Site, laws: Laws, state: State, stated: Array) -> None:
     note_claims(world, tracker, state.confidence)
     mark_answers(site, world, tracker, minds.beliefs, state.answers)
     _enact(site, laws, state, stated if len(stated) > 0 else minds.beliefs)
-    step_world(site, laws, world, state.actions, minds.beliefs)
+    step_world(site, laws, world, state.actions, state.known.beliefs)
     age_minds(site, minds, laws.assumed)
     if world.clock.step == laws.faults.shift_at:
         tell_drift(tracker, laws.shifted)
     age_posterior(site, tracker)
     _absorb(site, world, minds, tracker)
+    if site.rules.steered:
+        _carry_forward(site, laws, world, minds, state.known.beliefs)
     deliver_messages(site, laws, state)
     end_step(site, state.air)
+    for robot in range(len(world.robots) if site.rules.reward_bits > 0 else 0):
+        world.robots[robot].reward -= site.rules.reward_bits * state.air.transmitters[robot].spent
     follow_plans(site, world, minds, tracker)
     settle_claims(site, world, tracker)
     count_ended_orders(site, world, tracker)
@@ -159,3 +171,11 @@ def _absorb(site: Site, world: World, minds: Minds, tracker: Tracker) -> None:
     take_in(site, minds, world.ledger, scans, evidence)
     # A count out of its turn is forged, so an exact reader of the ledger gives it no weight.
     update_posterior(site, tracker, scans, evidence[: world.clock.honest])
+
+
+@inner
+def _carry_forward(site: Site, laws: Laws, world: World, minds: Minds, steering: Array) -> None:
+    """What was stated before the step takes in the step's evidence, or offers would ignore it."""
+    scans, evidence = world.scans[: world.clock.scans], world.evidence[: world.clock.evidence]
+    age_beliefs(site, minds, steering, laws.assumed)
+    weigh_evidence(site, steering, minds.models, scans, evidence)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from epcaw_sim.core.arguments import check_index
-from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import BeliefModel, Decision
 from epcaw_sim.core.events import CouncilVoted, ModelCalled, RulesLearned
 from epcaw_sim.core.facts import KIND_NAMES
@@ -18,14 +19,21 @@ from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Access, Simulation
 from epcaw_sim.engine.stating import ORDER
+from epcaw_sim.engine.steering import Steer, check_steer
 from epcaw_sim.errors import InputError
 from epcaw_sim.replay.packing import unpack
 from epcaw_sim.replay.reader import Log, typed
-from epcaw_sim.replay.records import MESSAGE_ROW, MOST_MESSAGES
+from epcaw_sim.replay.records import MESSAGE_ROW, MOST_MESSAGES, STEER_ROW
 from epcaw_sim.scenario.load import scenario_from_dict
 from epcaw_sim.teams.description import Description, ShippedTeam
 
 _EVIDENCE = np.dtype([(name, "<i4") for name in EVIDENCE_FIELDS])
+
+
+@dataclass(frozen=True)
+class _Packed:
+    count: int
+    rows: str
 
 
 @dataclass(frozen=True)
@@ -40,12 +48,8 @@ class _Logged:
     control: Literal["cells", "plans"] | None = None
     access: Access | None = None
     answers: dict[int, list[list[float] | None]] | None = None
-
-
-@dataclass(frozen=True)
-class _Messages:
-    count: int
-    rows: str
+    words: list[Annotated[str, Field(pattern="^[01]+$")] | None] | None = None
+    steer: _Packed | None = None
 
 
 def simulation_of(log: Log) -> Simulation:
@@ -63,7 +67,7 @@ class LoggedTeam(ShippedTeam):
         self._frames = log.frames
         self._access: Access = "own"
         self._decisions: dict[int, Any] = {}
-        self._blocks: dict[int, list[_Messages]] = defaultdict(list)  # by the step that ends them
+        self._blocks: dict[int, list[_Packed]] = defaultdict(list)  # by the step that ends them
         self._unpacked: tuple[int, Array] = -1, np.zeros(0, MESSAGE_ROW)
         try:
             self._index(log)
@@ -84,6 +88,13 @@ class LoggedTeam(ShippedTeam):
             self._simulation.switch_control(control)
         self._access = self._simulation.access = given.pop("access") or self._access
         beliefs = self._beliefs(step, given.pop("answers"))
+        if steer := given.pop("steer"):
+            self._simulation.logged_steer = self._steer(steer)
+        if words := given.pop("words"):
+            silence = [NONE] * self._simulation.scenario.settings.radio.channel
+            given["messages"] = [
+                silence if word is None else list(map(int, word)) for word in words
+            ]
         for robot, fact in given.pop("questions"):
             views.supervisor.ask(robot, fact)
         _send(views.radio, self._messages(step))
@@ -128,6 +139,16 @@ class LoggedTeam(ShippedTeam):
                 rows[robot] = [row or rows[robot][0] for row in given]
         return beliefs
 
+    def _steer(self, packed: _Packed) -> Steer:
+        state = self._simulation.state
+        try:
+            check_index(packed.count - 1, state.known.beliefs.size, "stated chance")
+            rows = unpack(packed.rows, STEER_ROW, (packed.count,))
+            check_steer(state, steer := Steer(rows["entry"], rows["chance"]))
+        except ValueError as error:
+            raise self._damaged(error) from None
+        return steer
+
     def _index(self, log: Log) -> None:
         """A block's messages follow its decisions."""
         self._block_of: dict[int, int] = {}
@@ -138,7 +159,7 @@ class LoggedTeam(ShippedTeam):
                 self._decisions[last] = record
                 waiting.append(last)
                 continue
-            self._blocks[last].append(block := typed(_Messages, record))
+            self._blocks[last].append(block := typed(_Packed, record))
             if not 0 < block.count <= MOST_MESSAGES:
                 raise InputError("a count of messages is out of range")
             self._block_of |= dict.fromkeys(waiting, last)

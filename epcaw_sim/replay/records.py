@@ -32,6 +32,9 @@ MESSAGE_ROW = np.dtype(
 )
 MOST_MESSAGES = MOST_BYTES // MESSAGE_ROW.itemsize  # in one line
 
+# A stated chance that steered: its index into (robots, vector), flattened.
+STEER_ROW = np.dtype([("entry", "<i4"), ("chance", "<f4")])
+
 
 def most_unzipped(file_bytes: int) -> int:
     return max(MOST_BYTES, MOST_RATIO * file_bytes)

@@ -25,6 +25,7 @@ from epcaw_sim.replay.records import (
     MESSAGE_ROW,
     MOST_BYTES,
     MOST_MESSAGES,
+    STEER_ROW,
     VERSION,
     block_steps,
     frame_bytes,
@@ -92,6 +93,9 @@ class LogWriter:
             answers = _answers_used(simulation, simulation.answers)
             if answers or not self._stating:
                 record["answers"], self._stating = answers, True
+        if simulation.steering is not None and len((used := simulation.steering.used()).entries):
+            rows = np.rec.fromarrays(list(used), STEER_ROW)
+            record["steer"] = {"count": len(rows), "rows": pack(rows)}
         self._decisions.append(to_json(record))
         for messages in simulation.sent:
             self._messages.append((step, messages))
@@ -164,6 +168,9 @@ def _decision_record(
     if decision.confidence is not None:
         stated = np.asarray(decision.confidence, float).tolist()
         record["confidence"] = [None if math.isnan(chance) else chance for chance in stated]
+    if decision.messages is not None:
+        words = np.asarray(decision.messages).astype(int).tolist()
+        record["words"] = [None if row[0] == NONE else "".join(map(str, row)) for row in words]
     if decision.models:
         record["models"] = {int(robot): model for robot, model in decision.models.items()}
     return record

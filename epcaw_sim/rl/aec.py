@@ -15,6 +15,7 @@ _SHARED = (
     "summary",
     "declare",
     "observation_slices",
+    "observation_columns",
     "max_cycles",
     "np_random",
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from epcaw_sim.rl.aec import WarehouseAECEnv
+from epcaw_sim.rl.mixture import DealtOverrides
 from epcaw_sim.rl.parallel import WarehouseEnv
 from epcaw_sim.rl.vector import WarehouseVectorEnv
 
@@ -36,11 +37,14 @@ def env(
 def vector_env(
     scenario: str | Path = "logistics",
     num_envs: int = 256,
-    overrides: Mapping[str, Any] | None = None,
+    overrides: DealtOverrides = None,
     threads: int | None = None,
+    render_mode: str | None = None,
+    render_world: int = 0,
 ) -> WarehouseVectorEnv:
     """A Gymnasium VectorEnv of many worlds, whose actions are shaped (num_envs, robots).
 
-    The worlds are shared among `threads`, by default one for each core.
+    A list of `overrides` is dealt to the worlds in turn. They are shared among `threads`, by
+    default one for each core. With a `render_mode`, one of them is drawn.
     """
-    return WarehouseVectorEnv(scenario, num_envs, overrides, threads)
+    return WarehouseVectorEnv(scenario, num_envs, overrides, threads, render_mode, render_world)

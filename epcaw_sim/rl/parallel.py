@@ -18,6 +18,7 @@ from epcaw_sim.engine.checks import checked_actions
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.replay.reader import Log
+from epcaw_sim.rl.advice import Adviser
 from epcaw_sim.rl.declaration import Declaration
 from epcaw_sim.rl.spaces import global_state, observation_space, state_space
 from epcaw_sim.rl.watching import Watchers
@@ -53,7 +54,7 @@ class WarehouseEnv(ParallelEnv):
         self._seeds = np.random.default_rng()
         self.np_random = np.random.default_rng()  # for wrappers: the warehouse never draws from it
         self._staged: Decision | None = None  # a team's, for the next step
-        self._declared = Declaration()
+        self._declared, self._adviser = Declaration(), Adviser()
         self._origin: tuple[Log, int] | None = None  # of a fork, until it is stepped
         self._watchers = Watchers(render_mode)  # an empty list unless drawn or recorded
         self.render_mode, self.max_cycles = render_mode, loaded.steps
@@ -80,6 +81,7 @@ class WarehouseEnv(ParallelEnv):
                 np.random.default_rng([seed, 1]),
             )
         self._staged, self._declared, self._origin = None, Declaration(), None
+        self._adviser = Adviser()
         self._take_stock()
         self._watchers.start(self._simulation)
         return self._observations(), self._infos()
@@ -114,30 +116,38 @@ class WarehouseEnv(ParallelEnv):
             self._infos(),
         )
 
-    def actions_from(self, team: Team) -> dict[str, int]:
+    def actions_from(self, team: Team, enact: bool = True) -> dict[str, int]:
         """Let a team decide, and return its actions. The next `step` also enacts its plans.
 
         A team may take over in mid-episode. The control then becomes that team's, until `reset`.
+        Without `enact` the team only advises, and the episode goes on as if it had not been asked.
         """
         simulation = self._simulation
-        if self._staged is None:
-            self._staged, self._origin = consult(team, simulation), None
+        if not enact:
+            decision = self._adviser.advice(team, simulation)
+        elif (staged := self._staged) is not None:
+            decision = staged
+        else:
+            decision = self._staged = consult(team, simulation)
+            self._origin = None
             self._take_stock()
-        actions = checked_actions(
-            self._staged.actions, len(self.possible_agents), simulation.choices
-        )
+        actions = checked_actions(decision.actions, len(self.possible_agents), simulation.choices)
         return dict(zip(self.possible_agents, actions, strict=True))
 
     def declare(
-        self, beliefs: Mapping[str, ArrayLike] | None = None, confidence: ArrayLike | None = None
+        self,
+        beliefs: Mapping[str, ArrayLike] | None = None,
+        confidence: ArrayLike | None = None,
+        messages: ArrayLike | None = None,
     ) -> None:
-        """State what the robots now believe, to be scored in the next `step`.
+        """State what the robots now believe, to be scored in the next `step`, and what they say.
 
         `beliefs` is by kind, (robots, facts, values); under "order", the facts are the items of
         each robot's order. `confidence` is (robots,): the probability of delivering the present
-        order on time. NaN states nothing, and calls add up.
+        order on time. NaN states nothing, and calls add up. `messages` is (robots, radio.channel)
+        bits to broadcast, with a row of -1 for silence.
         """
-        self._declared = self._declared.adding(self._simulation, (), beliefs, confidence)
+        self._declared = self._declared.adding(self._simulation, (), beliefs, confidence, messages)
 
     def truth(self, kind: str = "stock") -> Array:
         """(facts,) each fact's value; -1 for those of an item that is carried or shipped."""
@@ -186,7 +196,10 @@ class WarehouseEnv(ParallelEnv):
         simulation, agents = self._simulation, self.possible_agents
         self._control = simulation.scenario.settings.control
         self.observation_slices = dict(simulation.layout.slices)
-        self.observation_spaces = {agent: observation_space(simulation) for agent in agents}
+        self.observation_columns = dict(simulation.layout.columns)
+        self.observation_spaces = {
+            agent: observation_space(simulation.layout, simulation.choices) for agent in agents
+        }
         self.action_spaces = {agent: spaces.Discrete(simulation.choices) for agent in agents}
 
     def _in_order(self, actions: Mapping[str, Any]) -> list[Any]:
@@ -208,11 +221,17 @@ class WarehouseEnv(ParallelEnv):
         return dict(zip(self.possible_agents, self._simulation.observations(), strict=False))
 
     def _infos(self) -> Infos:
-        scores = self._simulation.state.tracker.scores[0, STOCK].tolist()
-        return {
+        state = self._simulation.state
+        scores = state.tracker.scores[0, STOCK].tolist()
+        infos = {
             agent: {"brier": b, "log_loss": n, "confidence": c, "accuracy": a, "gap": g}
             for agent, (b, n, c, a, g, _) in zip(self.possible_agents, scores, strict=False)
         }
+        if self._simulation.counts_bits:
+            spent = state.air.transmitters["spent"].tolist()[0]
+            for info, bits in zip(infos.values(), spent, strict=False):
+                info["bits"] = float(bits)
+        return infos
 
 
 def check_render_mode(render_mode: str | None) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
+from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
@@ -12,21 +13,33 @@ from epcaw_sim.files.formats import LOG
 from epcaw_sim.files.writing import check_writable
 from epcaw_sim.replay.sinks import Sink
 from epcaw_sim.replay.writer import LogWriter
+from epcaw_sim.rl.follower import Follower
 from epcaw_sim.rl.forking import catch_up
 from epcaw_sim.rl.parallel import WarehouseEnv
+from epcaw_sim.rl.vector import WarehouseVectorEnv
 
 
-def record(env: Any, path: str | Path, name: str | None = None) -> Any:
-    """Wrap a parallel or AEC environment, so that each episode from now on is written to a log.
+def record(env: Any, path: str | Path, name: str | None = None, world: int = 0) -> Any:
+    """Wrap an environment, so that each episode from now on is written to a log.
 
     `{episode}` in the path stands for the episode's number, from 0, and `{seed}` for its seed.
     With neither, each episode replaces the one before. `name` is the team's name in the log.
+    Of a `vector_env` or an `sb3_env`, one `world` is recorded.
     """
     if name is not None and not isinstance(name, str):
         raise InputError(f"A team's name is text, not {name!r}.")
     warehouse = getattr(env, "unwrapped", None)
+    if isinstance(batched := getattr(warehouse, "_worlds", warehouse), WarehouseVectorEnv):
+        follower = Follower(batched._mixture, world)
+        follower.env = record(follower.env, path, name)
+        batched._followers.append(follower)
+        return env
     if not isinstance(warehouse, WarehouseEnv):
-        raise InputError("record() takes an environment from epcaw_sim.parallel_env or .env.")
+        raise InputError(
+            "record() takes an environment from epcaw_sim.parallel_env, .env, .vector_env or "
+            ".sb3_env."
+        )
+    check_index(world, 1, "world")
     wrapper = _RecordedAEC(env) if hasattr(type(env), "agent_iter") else _RecordedParallel(env)
     wrapper._recorder = _Recorder(str(path), name)
     warehouse._watchers.append(wrapper._recorder)

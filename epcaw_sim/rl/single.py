@@ -9,18 +9,19 @@ from weakref import WeakSet
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 
 from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.facts import STOCK
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.checks import checked_action, checked_actions
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
 from epcaw_sim.files.settings import split_overrides
+from epcaw_sim.rl.declaration import Declaration
 from epcaw_sim.rl.parallel import WarehouseEnv, check_render_mode
-from epcaw_sim.rl.spaces import INFO_KEYS, observation_space
+from epcaw_sim.rl.spaces import observation_space, robot_infos
 from epcaw_sim.rl.watching import Watchers
 from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.teams.description import name_of
@@ -60,9 +61,13 @@ class SingleRobotEnv(gymnasium.Env):
         self._simulation = Simulation(loaded, (_LEARNER,), unpiloted)
         self._alone = loaded.robots == 1
         self._watchers, self.render_mode = Watchers(render_mode), render_mode
-        self.observation_space = observation_space(self._simulation)
+        self.observation_space = observation_space(
+            self._simulation.layout, self._simulation.choices
+        )
         self.action_space = spaces.Discrete(self._simulation.choices)
         self.observation_slices = dict(self._simulation.layout.slices)
+        self.observation_columns = dict(self._simulation.layout.columns)
+        self._declared = Declaration()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """The team was copied with the environment, so it plays on."""
@@ -79,6 +84,7 @@ class SingleRobotEnv(gymnasium.Env):
             self._team = copy_of(self._team, name_of(self._team))  # as under gymnasium.make_vec
         _PLAYING.add(self)
         self._simulation.reset(int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
+        self._declared = Declaration()
         self._watchers.start(self._simulation)
         return self._simulation.observations()[_LEARNER], self._info()
 
@@ -90,10 +96,15 @@ class SingleRobotEnv(gymnasium.Env):
         actions = checked_actions(decision.actions, simulation.scenario.robots, simulation.choices)
         actions[_LEARNER] = own
         decision = replace(decision, actions=actions, beliefs=None, confidence=None)
-        simulation.step(decision)
+        simulation.step(decision := self._declared.amend(decision))
+        self._declared = Declaration()
         self._watchers.note(decision)
         reward = float(simulation.state.world.robots[0, _LEARNER].reward)
         return simulation.observations()[_LEARNER], reward, False, simulation.done, self._info()
+
+    def declare(self, messages: ArrayLike | None = None) -> None:
+        """(robots, radio.channel) bits to broadcast in the next `step`; a row of -1 is silence."""
+        self._declared = self._declared.adding(self._simulation, (), None, None, messages)
 
     def action_masks(self) -> Array:
         """Under the name that MaskablePPO looks for."""
@@ -124,5 +135,5 @@ class SingleRobotEnv(gymnasium.Env):
         self._watchers.close()
 
     def _info(self) -> dict[str, float]:
-        score = self._simulation.state.tracker.scores[0, STOCK, _LEARNER]
-        return {name: float(score[name]) for name in INFO_KEYS}
+        infos = robot_infos(self._simulation, self._simulation.counts_bits)
+        return {name: float(each[0, _LEARNER]) for name, each in infos.items()}

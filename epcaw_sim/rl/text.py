@@ -46,5 +46,5 @@ def _actions(simulation: Simulation, robot: int) -> list[str]:
         for number, offer in enumerate(offers, Choice.PLAN):
             if offer.active:
                 names[number] = f"commit to a plan for {plan_line(words, read_plan(offer))}"
-    allowed = simulation.masks()[0, robot].nonzero()[0].tolist()
+    allowed = simulation.masks()[0, robot, : simulation.silent_choices].nonzero()[0].tolist()
     return [f"{number}: {names[number]}" for number in allowed]

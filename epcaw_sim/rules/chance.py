@@ -44,6 +44,7 @@ class Stream(IntEnum):
     OVERDUE = 26
     LEAP = 27
     LYING = 28
+    INBOX = 29
 
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)

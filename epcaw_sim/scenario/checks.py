@@ -12,13 +12,14 @@ from epcaw_sim.scenario.scenario import Scenario
 MAX_BELIEF_SIZE = 100_000_000  # robots × items × places
 MAX_AGES = 2_000_000_000  # steps, over all first records; a reset lives through each of them
 MAX_AGE = 1_000_000
+MAX_ACTION_BITS = 8  # each doubles the number of actions
 MAX_GIGABYTES = 5  # of one world's arrays
 
 
 def check_scenario(scenario: Scenario, where: str) -> None:
     """Raise an InputError that starts with `where` for the first rule that is broken."""
     scripted = (_starts, _scripted_items, _scripted_orders)
-    for rules in (_products, _sizes, _ages, _drifting_zones, *scripted):
+    for rules in (_products, _sizes, _ages, _drifting_zones, _channel, *scripted):
         for problem in rules(scenario):
             raise InputError(f"{where}: {problem}")
 
@@ -48,6 +49,15 @@ def warn_if_no_order_is_due(scenario: Scenario) -> None:
             f"deadline comes before step {earliest:,}. Raise 'steps', or lower {remedy}.",
             InputWarning,
             stacklevel=1,
+        )
+
+
+def _channel(scenario: Scenario) -> Iterator[str]:
+    radio = scenario.settings.radio
+    if radio.channel_actions and not 0 < radio.channel <= MAX_ACTION_BITS:
+        yield (
+            f"'radio.channel_actions' needs a 'radio.channel' of 1 to {MAX_ACTION_BITS} bits, not "
+            f"{radio.channel}. A longer message can be sent with declare(messages=...)."
         )
 
 

@@ -151,6 +151,12 @@ class RadioSettings(Section):
     handovers: bool = Field(
         False, description="A handover is a message, which costs bits and can be late or lost."
     )
+    channel: int = Field(
+        0, ge=0, le=320, description="Bits in a [learned message](messages.md); 0 for none."
+    )
+    channel_actions: bool = Field(
+        False, description="An action also says which learned message to send, of 8 bits at most."
+    )
 
 
 class BeliefSettings(Section):
@@ -158,6 +164,10 @@ class BeliefSettings(Section):
     record_error: Share = Field(0.02, description="Record error that robots assume.")
     recall: Share = Field(0.9, description="Scanner recall that robots assume.")
     tips: Share = Field(0.5, description="Accuracy of tips that robots assume.")
+    planner: Literal["built-in", "stated"] = Field(
+        "built-in",
+        description="The beliefs that [steer](environment.md#beliefs-that-steer) offers and picks.",
+    )
 
 
 class RewardSettings(Section):
@@ -176,9 +186,13 @@ class RewardSettings(Section):
     confidence: float = Field(
         0.0, ge=0, description="When an order ends, minus this times its stated confidence's Brier."
     )
+    bits: float = Field(0.0, ge=0, description="Taken off for each bit that the robot sends.")
 
 
 class ObservationSettings(Section):
+    layout: Literal["flat", "entities"] = Field(
+        "flat", description="One vector, or [tables](environment.md#the-entities-layout)."
+    )
     radius: int = Field(3, ge=1, le=15, description="Cells that the window reaches each way.")
     belief: bool = Field(True, description="Include the robot's built-in belief.")
     image: bool = Field(
@@ -187,6 +201,9 @@ class ObservationSettings(Section):
     candidates: int = Field(4, ge=1, le=12, description="Plans on offer under `plans` control.")
     messages: int = Field(
         4, ge=0, le=256, description="How many of a step's messages an observation holds."
+    )
+    nearest: int = Field(
+        4, ge=1, le=64, description="How many robots, and gates or chargers, `entities` shows."
     )
 
 

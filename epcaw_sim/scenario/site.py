@@ -114,6 +114,7 @@ def _rules(scenario: Scenario) -> Record:
     rules.radio_burst = settings.radio.budget * settings.radio.burst
     rules.radio_delay, rules.radio_handovers = settings.radio.delay, settings.radio.handovers
     rules.header_bits = bits_for(scenario.robots) + bits_for(scenario.robots + 1) + TOPIC_BITS
+    rules.radio_channel, rules.steered = settings.radio.channel, settings.belief.planner == "stated"
     rules.keeps_own = settings.tracker.own
     for name, value in settings.reward:
         rules[f"reward_{name}"] = value

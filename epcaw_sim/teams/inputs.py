@@ -1,6 +1,5 @@
 """The named parts of an observation that a network reads."""
 
-import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -8,21 +7,15 @@ import numpy as np
 from epcaw_sim.core.arrays import Array
 
 
-def part_sizes(slices: Mapping[str, slice], image: tuple[int, ...] | None) -> dict[str, int]:
-    """Every part that can be read. The window is one, whether it is flat or an image."""
-    window = {"window": math.prod(image)} if image else {}
-    return window | {name: part.stop - part.start for name, part in slices.items()}
-
-
 def gather(
     observation: Mapping[str, Array], slices: Mapping[str, slice], names: Iterable[str]
 ) -> Array:
-    """The named parts end to end. Leading axes, of worlds or robots, are kept."""
-    vector = observation["observation"]
+    """The named slices, tables or image, end to end. Leading axes, of worlds or robots, stay."""
+    leading = observation["action_mask"].shape[:-1]
     parts = [
-        vector[..., slices[name]]
+        observation["observation"][..., slices[name]]
         if name in slices
-        else observation[name].reshape(*vector.shape[:-1], -1)
+        else observation[name].reshape(*leading, -1)
         for name in names
     ]
     return np.concatenate(parts, axis=-1)

@@ -15,7 +15,8 @@ from epcaw_sim.teams.description import Description, ShippedTeam, fingerprint_of
 class Policy(Protocol):
     """Drives one robot.
 
-    It may also have `beliefs() -> {kind: (facts, values)}`, `confidence() -> float` and `control`.
+    It may also have `beliefs() -> {kind: (facts, values)}`, `confidence() -> float`,
+    `message() -> (radio.channel,)` and `control`.
     """
 
     def reset(self, seed: int) -> None:
@@ -49,13 +50,15 @@ class PolicyTeam(ShippedTeam):
     def decide(self, views: Views) -> Decision:
         pairs = zip(self._policies, views.observations(), strict=True)
         actions = [policy.act(observation) for policy, observation in pairs]
-        return Decision(actions, beliefs=self._stated(), confidence=self._confidence())
+        beliefs, confidence = self._stated(), self._said("confidence")
+        return Decision(
+            actions, beliefs=beliefs, confidence=confidence, messages=self._said("message")
+        )
 
-    def _confidence(self) -> list[float] | None:
-        policies: list[Any] = self._policies
-        if not hasattr(policies[0], "confidence"):
+    def _said(self, method: str) -> list[Any] | None:
+        if not hasattr(self._policies[0], method):
             return None
-        return [policy.confidence() for policy in policies]
+        return [getattr(policy, method)() for policy in self._policies]
 
     def _stated(self) -> dict[str, Array] | None:
         policies: list[Any] = self._policies

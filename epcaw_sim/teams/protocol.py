@@ -59,7 +59,7 @@ def consult(team: Team, simulation: Simulation) -> Decision:
     simulation.require_running()
     with refusing_exit(f"The team {name_of(team)}"):
         if simulation.step_count == 0 or simulation.team is not team:
-            _seat(team, simulation)
+            seat(team, simulation)
         simulation.access = access_of(team)
         return checked_decision(team.decide(simulation.views(simulation.access)))
 
@@ -80,7 +80,7 @@ def checked_team(team: Any) -> Team:
     return cast(Team, team)
 
 
-def _seat(team: Team, simulation: Simulation) -> None:
+def seat(team: Team, simulation: Simulation) -> None:
     checked_team(team)
     if access_of(team) not in get_args(Access):
         raise InputError(f"A team's access is one of {', '.join(get_args(Access))}.")

@@ -7,7 +7,7 @@ from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.batch import Batch
 from epcaw_sim.errors import InputError
 from epcaw_sim.teams.description import Description, ShippedTeam
-from epcaw_sim.teams.inputs import gather, part_sizes
+from epcaw_sim.teams.inputs import gather
 from epcaw_sim.teams.weights import Weights
 
 
@@ -26,7 +26,7 @@ class TrainedTeam(ShippedTeam):
     def _fit(self, batch: Batch) -> None:
         """Find the parts that it reads in this scenario's observations, or refuse the scenario."""
         header, layout = self.weights.header, batch.layout
-        found = part_sizes(layout.slices, layout.image)
+        found = layout.sizes
         misfits = [
             f"it reads {size} numbers of {name!r}, and the scenario has {found.get(name, 'none')}"
             for name, size in header.inputs.items()

@@ -98,7 +98,9 @@ def count_marks(site: Site, world: World, tracker: Tracker, robot: Any) -> None:
         for column in range(paper.sums.shape[1]):
             totals.fixed_sums[source, column] += paper.sums[source, column]
     if site.rules.keeps_own and paper.questions > 0:
-        charged = (paper.sums[GIVEN, _OWN_GAP] + paper.sums[WORST, _OWN_GAP]) / paper.questions
+        # The own posterior can't read learned messages, so its gap would punish listening.
+        gap = _GAP if site.rules.radio_channel > 0 else _OWN_GAP
+        charged = (paper.sums[GIVEN, gap] + paper.sums[WORST, gap]) / paper.questions
         world.robots[robot].reward -= site.rules.reward_belief * charged
     paper.scored, paper.order, paper.handovers, paper.just_scored = paper.order, NONE, 0, True
 

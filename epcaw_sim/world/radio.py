@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from epcaw_sim.core.arrays import NONE, Array, Record, fields
 from epcaw_sim.core.facts import Reading
 from epcaw_sim.core.messages import (
+    CHANNEL_TOPIC,
     EVIDENCE_FIELDS,
     EVIDENCE_TOPIC,
     MAX_FIELDS,
@@ -14,7 +15,7 @@ from epcaw_sim.core.messages import (
 )
 from epcaw_sim.core.site import Laws, Site
 from epcaw_sim.jit.bundles import Bundle
-from epcaw_sim.jit.decorators import inner
+from epcaw_sim.jit.decorators import inline, inner
 from epcaw_sim.rules.chance import Stream, below, is_drawn, uniform
 
 _FACT, _VALUE, _READING, _TIMES, _, _STEP = range(len(EVIDENCE_FIELDS))
@@ -32,6 +33,8 @@ TRAFFIC = fields(
 TRANSMITTER = fields(
     allowance="f8",  # bits in hand
     sends="i8",  # messages sent in this step
+    spending="i8",  # bits sent in this step
+    spent="i8",  # and in the last
     lying="f8",  # the share of its messages that are false
 )
 
@@ -56,6 +59,7 @@ def clear_air(site: Site, laws: Laws, air: Air, seed: Any) -> None:
     for robot in range(len(air.transmitters)):
         transmitter, liars = air.transmitters[robot], laws.faults.liars
         transmitter.allowance, transmitter.sends = site.rules.radio_burst, 0
+        transmitter.spending = transmitter.spent = 0
         lies = is_drawn(seed, Stream.LIAR, robot, liars, len(air.transmitters))
         transmitter.lying = laws.faults.lying if lies else 0.0
 
@@ -83,6 +87,7 @@ def send(site: Site, air: Air, message: Record, step: int) -> int:
     if bits > transmitter.allowance or transmitter.sends >= MAX_SENDS:
         return NONE
     transmitter.allowance -= bits
+    transmitter.spending += bits
     transmitter.sends += 1
     number = air.traffic.sent
     place = number % len(air.messages)
@@ -99,10 +104,10 @@ def send(site: Site, air: Air, message: Record, step: int) -> int:
 
 @inner
 def _falsify(site: Site, message: Record) -> None:
-    """Scores are turned upside down, a find is put elsewhere, and a miss becomes a find."""
-    said = message.fields
-    if message.topic == SCORES_TOPIC:
-        for field in range(1, MAX_FIELDS):
+    """Scores and learned bits are inverted, a find is put elsewhere, and a miss becomes a find."""
+    said, learned = message.fields, is_learned(site, message)
+    if learned or message.topic == SCORES_TOPIC:
+        for field in range(0 if learned else 1, MAX_FIELDS):
             said[field] = (1 << message.bits[field]) - 1 - said[field]
     if message.topic != EVIDENCE_TOPIC:
         return
@@ -117,6 +122,12 @@ def _falsify(site: Site, message: Record) -> None:
         said[_READING], said[_TIMES] = Reading.IS.value, 1
 
 
+@inline
+def is_learned(site: Site, message: Record) -> bool:
+    """Without a channel, its topic is free for a team's own use."""
+    return message.topic == CHANNEL_TOPIC and site.rules.radio_channel > 0
+
+
 @inner
 def is_lost(loss: float, seed: Any, number: int, receiver: int) -> bool:
     return loss > 0 and uniform(seed, Stream.LOSS, number, receiver) < loss
@@ -129,5 +140,19 @@ def end_step(site: Site, air: Air) -> None:
     for robot in range(len(air.transmitters)):
         transmitter = air.transmitters[robot]
         transmitter.allowance = min(rules.radio_burst, transmitter.allowance + rules.radio_budget)
-        transmitter.sends = 0
+        transmitter.spent, transmitter.spending, transmitter.sends = transmitter.spending, 0, 0
     air.traffic.inbox_from, air.traffic.inbox_to = air.traffic.inbox_to, air.traffic.arrived
+
+
+@inner
+def first_turn(air: Air, room: int, step: int, robot: int) -> int:
+    """Where a robot starts to read an inbox. If not all may fit, by a lot that is no secret."""
+    count = air.traffic.inbox_to - air.traffic.inbox_from
+    return below(count, uniform(0, Stream.INBOX, step, robot)) if count > room else 0
+
+
+@inline
+def place_at_turn(air: Air, turn: int) -> int:
+    """Where in the ring a message of the inbox is. The turns go round and round the inbox."""
+    count = air.traffic.inbox_to - air.traffic.inbox_from
+    return (air.traffic.inbox_from + (turn - count if turn >= count else turn)) % len(air.messages)

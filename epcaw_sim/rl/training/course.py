@@ -20,7 +20,18 @@ from epcaw_sim.teams.weights import PolicyHeader, Weights, damaged, read_weights
 
 _CURVE = "curve"  # in a checkpoint: each round's mean success
 # Of scenarios, since 0.1.0.
-_LATER_KEYS = ("inventory.encoding", "tracker.own", "radio.lying", "radio.handovers")
+_LATER_KEYS = (
+    "inventory.encoding",
+    "tracker.own",
+    "radio.lying",
+    "radio.handovers",
+    "radio.channel",
+    "radio.channel_actions",
+    "belief.planner",
+    "reward.bits",
+    "observation.layout",
+    "observation.nearest",
+)
 
 
 def _as_first_released(scenario: Scenario) -> dict[str, Any]:

@@ -1,19 +1,23 @@
 """The vector environment as Stable-Baselines3 wants it: each robot is one environment."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from epcaw_sim.core.arguments import as_numbers
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.errors import InputError, did_you_mean
+from epcaw_sim.rl.mixture import DealtOverrides
 from epcaw_sim.rl.vector import WarehouseVectorEnv
 from epcaw_sim.scenario.scenario import Scenario
-from epcaw_sim.teams.inputs import gather, part_sizes
+from epcaw_sim.teams.inputs import gather
 
 FIRST_WORLD_SEED = 2**62  # far above any seed that someone would evaluate on
 
@@ -21,21 +25,26 @@ FIRST_WORLD_SEED = 2**62  # far above any seed that someone would evaluate on
 class RobotVecEnv(VecEnv):
     """Made by `epcaw_sim.sb3_env`. Slot `world * robots + robot` is that robot of that world."""
 
-    render_mode = None
-
     def __init__(
-        self, scenario: Scenario, worlds: int, threads: int | None, inputs: Sequence[str] | None
+        self,
+        scenario: str | Path | Scenario,
+        worlds: int,
+        threads: int | None,
+        inputs: Sequence[str] | None,
+        overrides: DealtOverrides = None,
+        render_mode: str | None = None,
+        render_world: int = 0,
     ) -> None:
-        self._worlds = env = WarehouseVectorEnv(scenario, worlds, None, threads)
-        parts: Any = env.single_observation_space
-        image = parts["window"].shape[1:] if "window" in parts.keys() else None  # noqa: SIM118
-        self.inputs = _chosen(part_sizes(env.observation_slices, image), inputs)
-        self._steps, self._chance = scenario.steps, np.random.default_rng()
+        env = WarehouseVectorEnv(scenario, worlds, overrides, threads, render_mode, render_world)
+        self._worlds, self.render_mode, self._shown = env, render_mode, render_world
+        self.inputs = _chosen(env._mixture.layout.sizes, inputs)
+        self._steps, self._chance = env._batch.scenario.steps, np.random.default_rng()
         super().__init__(
             env.num_envs * env.num_robots,
             spaces.Box(-1, 1, (sum(self.inputs.values()),), np.float32),
-            spaces.Discrete(parts["action_mask"].shape[-1]),
+            spaces.Discrete(env._batch.choices),
         )
+        self.metadata["render_fps"] = env.metadata["render_fps"]
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         """Start the sequence from which each episode's world seeds are drawn."""
@@ -46,9 +55,26 @@ class RobotVecEnv(VecEnv):
         return [seed] * self.num_envs
 
     def reset(self) -> Array:
+        """It takes the options of `set_options`, once. They are those of `vector_env`."""
+        options = self._options[0]
+        self._reset_options()
         seeds = self._chance.integers(FIRST_WORLD_SEED, MAX_SEED, self._worlds.num_envs)
         self._returns = np.zeros(self.num_envs)
-        return self._take(self._worlds.reset(seed=seeds.tolist())[0])
+        return self._take(self._worlds.reset(seed=seeds.tolist(), options=options)[0])
+
+    def declare(self, messages: ArrayLike) -> None:
+        """(slots, radio.channel) bits to broadcast in the next step; a row of -1 is silence."""
+        words = as_numbers(messages, "Messages")
+        if words.ndim != 2 or len(words) != self.num_envs:
+            raise InputError(f"Give {self.num_envs} messages, one for each robot of each world.")
+        self._worlds.declare(
+            messages=words.reshape(self._worlds.num_envs, self._worlds.num_robots, -1)
+        )
+
+    def render(self, mode: str | None = None) -> Any:
+        """Of the one world that is drawn, in the mode that the environment was made with."""
+        frames = self._worlds.render()
+        return frames and frames[self._shown]
 
     def own_posterior(self, kind: str = "stock") -> Array:
         """(slots, facts, values)"""
@@ -71,6 +97,9 @@ class RobotVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if ended[0]:
             infos, vectors = self._endings(vectors), self.reset()
+        if self._worlds._batch.scenario.settings.radio.channel:
+            for own, bits in zip(infos, info["bits"].ravel().tolist(), strict=True):
+                own["bits"] = bits
         return vectors, rewards.astype(np.float32), np.full(self.num_envs, ended[0]), infos
 
     def action_masks(self) -> Array:
