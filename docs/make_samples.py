@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from epcaw_sim.core.events import CouncilVoted
+from epcaw_sim.render.content.accounts import Mark, card
 from epcaw_sim.render.event_index import EventIndex
 from epcaw_sim.render.scene import Layer, Look, Scene
 from epcaw_sim.replay.reader import read_log
@@ -27,10 +28,9 @@ def telling_step() -> int:
 
     def merit(event: CouncilVoted) -> tuple[bool, bool, int, int]:
         scene = Scene(event_index, Look(), event.step)
-        truth, ledger = scene.guess(Layer.TRUTH), scene.guess(Layer.LEDGER)
-        sure = scene.chances(Layer.BELIEF, 0)[truth[0], scene.item] if truth else 0
+        marks = card(scene, Layer.LEDGER).mark, card(scene, Layer.BELIEF).mark
         heard = event.vote.order == scene.row["order"] and bool(event.vote.witnesses)
-        return truth != ledger and sure > 50, heard, len(event.vote.plans), event.step
+        return marks == (Mark.WRONG, Mark.RIGHT), heard, len(event.vote.plans), event.step
 
     return max(event_index.votes, key=merit).step
 

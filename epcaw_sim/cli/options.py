@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from epcaw_sim.errors import InputError
 from epcaw_sim.files.writing import Output
 
 if TYPE_CHECKING:
@@ -36,11 +35,21 @@ LogFile = Annotated[
 ]
 SaveFile = Annotated[
     Path | None,
-    typer.Option("--save", metavar="FILE", help="Write a .gif, .mp4 or .png, and open no window."),
+    typer.Option(
+        "--save",
+        metavar="FILE",
+        help="Write a .html page, a .gif, .mp4 or .png, and open no window.",
+    ),
 ]
-LastStep = Annotated[
+OpeningStep = Annotated[
     int | None,
-    typer.Option("--step", metavar="N", help="Open at this step, or with --save, end at it."),
+    typer.Option("--step", metavar="N", help="Open at this step. A picture or video ends at it."),
+]
+FromStep = Annotated[
+    int | None, typer.Option("--from", metavar="N", help="The first step of a page or video.")
+]
+ToStep = Annotated[
+    int | None, typer.Option("--to", metavar="N", help="The last step of a page or video.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -86,11 +95,6 @@ def check_showing(save: Path | None) -> None:
     from epcaw_sim.render.window import require_display
 
     if save is None:
-        require_display("Add --save FILE to write a .gif, .mp4 or .png instead.")
+        require_display("Add --save FILE to write a .html page, a .gif, .mp4 or .png instead.")
     else:
         check_output(save)
-
-
-def check_step(step: int | None, last: int) -> None:
-    if step is not None and not 0 <= step <= last:
-        raise InputError(f"There is no step {step}: they run from 0 to {last}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from epcaw_sim.cli.options import AsJson, LastStep, SaveFile, check_showing, check_step
+from epcaw_sim.cli.options import AsJson, FromStep, OpeningStep, SaveFile, ToStep, check_showing
 from epcaw_sim.cli.output import print_summary
 
 if TYPE_CHECKING:
@@ -22,7 +22,9 @@ def replay(
         bool, typer.Option("--verify", help="Run the decisions again, and compare every step.")
     ] = False,
     save: SaveFile = None,
-    step: LastStep = None,
+    step: OpeningStep = None,
+    first: FromStep = None,
+    last: ToStep = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a log, or two side by side. With --verify, --save or --json, no window opens."""
@@ -32,7 +34,7 @@ def replay(
     for warning in filter(None, (read.warning for read in logs)):
         print(f"epcaw: warning: {warning}", file=sys.stderr)
     if save is not None or not (verify or as_json):
-        _show(logs, save, step)
+        _show(logs, save, step, first, last)
     if as_json:
         for read in logs:
             print_summary(read.summary, as_json)
@@ -40,17 +42,19 @@ def replay(
         raise typer.Exit(1)
 
 
-def _show(logs: "list[Log]", save: SaveFile, step: int | None) -> None:
+def _show(
+    logs: "list[Log]", save: SaveFile, step: int | None, first: int | None, last: int | None
+) -> None:
     from epcaw_sim.render import export
     from epcaw_sim.render.controls import Controls
     from epcaw_sim.render.viewer import Viewer
     from epcaw_sim.render.window import Window
 
     viewer = Viewer([log.frames for log in logs])
-    check_step(step, viewer.last)
+    steps = export.steps_to_save(save, viewer.last, step, first, last)
     check_showing(save)
     if save is not None:
-        export.save(viewer, save, step)
+        export.save(viewer, save, steps, step)
         return
     if any(log.warning for log in logs):
         viewer.subtitle += ", cut off"

@@ -1,6 +1,5 @@
 """`epcaw watch` and `epcaw tour`"""
 
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -10,26 +9,29 @@ import typer
 
 from epcaw_sim.cli.options import (
     Assignments,
-    LastStep,
+    FromStep,
     LogFile,
+    OpeningStep,
     SaveFile,
     ScenarioName,
     Seed,
     TeamName,
+    ToStep,
     check_showing,
-    check_step,
     start_episode,
 )
 from epcaw_sim.cli.output import print_summary
 from epcaw_sim.errors import InputError
-from epcaw_sim.files.formats import LOG
+from epcaw_sim.files.formats import LOG, PAGE
 
 if TYPE_CHECKING:
     from epcaw_sim.engine.simulation import Simulation
     from epcaw_sim.render.window import Window
     from epcaw_sim.teams.protocol import Team
 
-_FALLBACK = Path("episode.gif")
+_PAGE, _GIF = Path("episode.html"), Path("episode.gif")  # what the tour leaves with no display
+# Its share of orders on time is near the team's mean, and it doesn't open on a run of bad luck.
+TOUR_SEED = 4
 
 
 def watch(
@@ -39,13 +41,16 @@ def watch(
     assignments: Assignments = None,
     log: LogFile = None,
     save: SaveFile = None,
-    step: LastStep = None,
+    step: OpeningStep = None,
+    first: FromStep = None,
+    last: ToStep = None,
     play: Annotated[
         bool, typer.Option("--play", help="Drive one robot, seeing only what it knows.")
     ] = False,
 ) -> None:
     """Watch an episode as it runs, with each belief beside the truth."""
     from epcaw_sim.render import export
+    from epcaw_sim.render.page.limits import check_size
     from epcaw_sim.render.viewer import Viewer
     from epcaw_sim.render.window import Window
     from epcaw_sim.replay.live import go_live
@@ -58,7 +63,7 @@ def watch(
     if save is not None:
         outputs.append((save, export.format_of(save)))
     simulation, players = start_episode(scenario, team, seed, assignments, outputs)
-    check_step(step, simulation.scenario.steps)
+    steps = export.steps_to_save(save, simulation.scenario.steps, step, first, last)
     if save is None:
         with closing(Window()) as window:
             if play:
@@ -67,23 +72,25 @@ def watch(
                 _show_live(window, simulation, players, log, step)
     else:
         frame_store, frames = go_live(simulation, players, log)
+        if export.format_of(save) is PAGE:
+            check_size([frame_store.header], (), steps)
         for frame in frames:
             frame_store.add_frame(frame)
-        export.save(Viewer([frame_store]), save, step)
+        export.save(Viewer([frame_store]), save, steps, step)
     if simulation.done:
         print_summary(simulation.summary(name_of(players)), as_json=False)
 
 
 def tour(save: SaveFile = None) -> None:
     """Start here: one wrong record under two teams, and then a live warehouse."""
+    from epcaw_sim.cli.warm_up import WarmUp
     from epcaw_sim.render import export
     from epcaw_sim.render.controls import Binding, Controls
     from epcaw_sim.render.opening import opening
     from epcaw_sim.render.window import Window, has_display
 
     if save is None and not has_display():
-        export.save(opening(), _FALLBACK)
-        print(f"There is no display, so the opening is saved as {_FALLBACK}.", file=sys.stderr)
+        _leave_files()
         return
     if save is not None:
         export.check_output(save)
@@ -96,22 +103,33 @@ def tour(save: SaveFile = None) -> None:
 
     def ready() -> bool:
         if skipped or viewer.finished:
-            viewer.hint = "compiling the simulator, this once…"
-            return compiler.poll() is not None
+            viewer.hint = warm_up.status
+            return warm_up.done
         return False
 
-    # Another process fills the cache of compiled code while the opening plays.
-    command = [sys.executable, "-m", "epcaw_sim", "run", "logistics", "--set", "steps=300"]
-    with (
-        closing(Window()) as window,
-        subprocess.Popen(command, stdout=subprocess.DEVNULL) as compiler,
-    ):
-        try:
+    with closing(Window()) as window:
+        with closing(WarmUp()) as warm_up:
             window.run(controls, ready)
-        finally:
-            compiler.terminate()
         if not controls.quit:
-            _show_live(window, *start_episode("logistics", "epcaw", 0, None), log=None, step=None)
+            episode = start_episode("logistics", "epcaw", TOUR_SEED, None)
+            _show_live(window, *episode, log=None, step=None)
+
+
+def _leave_files() -> None:
+    from epcaw_sim.render import export
+    from epcaw_sim.render.opening import opening
+
+    for path in (_GIF, _PAGE):
+        export.check_output(path)
+    for path in (_GIF, _PAGE):
+        export.save(opening(), path)
+    print(
+        f"There is no display, so the opening is saved as {_PAGE} and {_GIF}.\n"
+        f"Open {_PAGE.absolute().as_uri()} in a browser, or copy that one file to a computer "
+        "that has one.\n"
+        "For a whole warehouse: epcaw replay logistics-epcaw --save logistics.html",
+        file=sys.stderr,
+    )
 
 
 def _show_live(

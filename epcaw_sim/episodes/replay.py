@@ -8,12 +8,18 @@ from typing import TYPE_CHECKING, Any
 from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.frame import Frame, Header
 from epcaw_sim.errors import InputError
+from epcaw_sim.render.steps import check_step, chosen_steps
 from epcaw_sim.replay.reader import Log, read_log
 from epcaw_sim.replay.tables import TABLES, Table
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from epcaw_sim.render.page.document import Page
     from epcaw_sim.rl.parallel import WarehouseEnv
     from epcaw_sim.teams.protocol import Team
+
+_UNASKED_SHARE = 0.1  # of a page's limits, for a replay that a notebook shows of its own accord
 
 
 class Replay:
@@ -35,6 +41,50 @@ class Replay:
         done = f"{figures.get('on_time')} of {figures.get('orders')} orders on time"
         played = f"{header.team} on {header.scenario}, seed {header.seed}, {len(self) - 1} steps"
         return f"<Replay of {played}: {done}>"
+
+    def _repr_html_(self) -> str:
+        from epcaw_sim.render.page.document import Framing, first_part
+        from epcaw_sim.render.page.limits import PYTHON_ADVICE
+
+        return first_part(self._log.frames, Framing(), _UNASKED_SHARE, PYTHON_ADVICE).frame
+
+    def show(
+        self,
+        beside: "Replay | None" = None,
+        *,
+        step: int | None = None,
+        first: int | None = None,
+        last: int | None = None,
+    ) -> "Page":
+        """A page that a notebook shows, and that `.save("FILE.html")` writes for a browser.
+
+        It holds the steps from `first` to `last`, and opens at `step`. A replay of the same map and
+        seed can play `beside` it.
+        """
+        from epcaw_sim.render.page.document import Framing, make_page
+        from epcaw_sim.render.page.limits import PYTHON_ADVICE, PageTooLarge
+
+        if beside is not None and not isinstance(beside, Replay):
+            raise InputError(f"`beside` is another Replay, not {type(beside).__name__}.")
+        stores = [each._log.frames for each in (self, beside) if each is not None]
+        steps = chosen_steps(max(map(len, stores)) - 1, first, last)
+        check_step(step, steps)
+        try:
+            return make_page(stores, steps, Framing(step=None if step is None else int(step)))
+        except PageTooLarge as error:
+            raise PageTooLarge(error.first, error.fits, PYTHON_ADVICE) from None
+
+    def plot_belief(
+        self, item: int | str | None = None, robot: int | None = None
+    ) -> "tuple[Axes, Axes]":
+        """Plot a robot's belief in an item's place against the truth, over the episode.
+
+        An item is a name or an index. By default they are those of the first plan for the item, or
+        of the first plan of all. Returns the two axes of a new matplotlib figure.
+        """
+        from epcaw_sim.render.belief_plot import plot_belief
+
+        return plot_belief(self._log.frames, item, robot)
 
     def table(self, name: str) -> Table:
         """Columns for pandas: of tracker, items, plans, assumptions, votes, calls or statements."""

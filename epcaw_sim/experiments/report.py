@@ -23,10 +23,16 @@ _POINTS = Format("a figure's points", lambda path: b"y_label" in path.read_bytes
 
 
 @dataclass(frozen=True)
+class LinkTable:
+    header: Sequence[str]
+    links: Sequence[Sequence[tuple[str, str]]]  # by row: each cell's words, and any address
+
+
+@dataclass(frozen=True)
 class Chapter:
     title: str
     text: str
-    items: Sequence[TextTable | Chart]
+    items: Sequence[TextTable | Chart | LinkTable]
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ def write_report(
 ) -> None:
     items = [item for chapter in report.chapters for item in chapter.items]
     charts = [item for item in items if isinstance(item, Chart) and not item.empty]
-    page = _template().render(
+    page = template("report.html.jinja").render(
         report=report,
         pictures=_save_figures(folder / "figures", charts, workers),
         manifest=manifest,
@@ -82,7 +88,7 @@ def _draw(chart: Chart, usual: list[str]) -> tuple[bytes, bytes]:
     return draw(chart, [*places, *newcomers])
 
 
-def _template() -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("epcaw_sim.experiments", "."),
         autoescape=True,
@@ -91,4 +97,4 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.tests["table"] = lambda item: isinstance(item, TextTable)
-    return environment.get_template("report.html.jinja")
+    return environment.get_template(name)

@@ -1,17 +1,16 @@
 """A surface to draw on, whose text always fits the room that it is given."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import pygame
 from pygame import Rect
 
+from epcaw_sim.render.fonts import runs
 from epcaw_sim.render.icons import icon
 from epcaw_sim.render.sentences import printable
-from epcaw_sim.render.theme import DIM, PANEL, TEXT, Colour
+from epcaw_sim.render.theme import BAD, DIM, GOOD, PANEL, TEXT, Colour
 
 PAD = 10
 _LONGEST = 400  # characters; more would not fit on any line
@@ -30,27 +29,31 @@ TINY, SMALL, BODY = Font(10), Font(11), Font(13)
 LABEL, STRONG, HEADING = Font(11, True), Font(13, True), Font(16, True)
 
 
-@cache
-def _face(font: Font) -> pygame.font.Font:
-    """The DejaVu that matplotlib ships, so that pictures are alike on every machine."""
-    spec = find_spec("matplotlib")
-    assert spec is not None and spec.origin is not None
-    name = "DejaVuSans-Bold.ttf" if font.bold else "DejaVuSans.ttf"
-    return pygame.font.Font(Path(spec.origin).parent / "mpl-data/fonts/ttf" / name, font.size)
+@lru_cache(maxsize=64)
+def _face(path: str, size: int) -> pygame.font.Font:
+    return pygame.font.Font(path, size)
 
 
-def _loaded(font: Font) -> pygame.font.Font:
+def _faces(text: str, font: Font) -> list[tuple[pygame.font.Font, str]]:
+    """Each part of a text, with a face that can draw it."""
     pygame.font.init()
+    parts = runs(printable(text), font.bold)
     try:
-        _face(font).get_height()
+        for path, _ in parts:
+            _face(path, font.size).get_height()
     except pygame.error:  # someone's pygame.quit() has freed the fonts
         _face.cache_clear()
-    return _face(font)
+    return [(_face(path, font.size), part) for path, part in parts]
 
 
 @lru_cache(maxsize=8192)
 def width_of(text: str, font: Font) -> int:
-    return _loaded(font).size(printable(text[:_LONGEST]))[0]
+    return sum(face.size(part)[0] for face, part in _faces(text[:_LONGEST], font))
+
+
+def first_to_fit(wordings: Sequence[str], font: Font, width: int) -> str:
+    """Or else the last."""
+    return next((words for words in wordings if width_of(words, font) <= width), wordings[-1])
 
 
 @lru_cache(maxsize=4096)
@@ -76,9 +79,15 @@ def wrapped(text: str, font: Font, width: int) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _rendered(text: str, font: Font, colour: Colour) -> pygame.Surface:
-    if not width_of(text, font):
-        return pygame.Surface((0, 0))
-    return _loaded(font).render(printable(text), True, colour)
+    parts = [(face, part) for face, part in _faces(text, font) if face.size(part)[0]]
+    if len(parts) == 1:
+        return parts[0][0].render(parts[0][1], True, colour)
+    ascent = max((face.get_ascent() for face, _ in parts), default=0)
+    depth = max((face.get_height() - face.get_ascent() for face, _ in parts), default=0)
+    picture, x = pygame.Surface((width_of(text, font), ascent + depth), pygame.SRCALPHA), 0
+    for face, part in parts:
+        x = picture.blit(face.render(part, True, colour), (x, ascent - face.get_ascent())).right
+    return picture
 
 
 class Canvas:
@@ -100,18 +109,25 @@ class Canvas:
         self.surface.blit(picture, place)
         return place
 
-    def paragraph(self, text: str, room: Rect, font: Font = BODY, colour: Colour = TEXT) -> bool:
-        """Write at the top of `room` and shrink it, or return False if the whole would not fit."""
+    def paragraph(
+        self, text: str, room: Rect, font: Font = BODY, colour: Colour = TEXT, side: str = "top"
+    ) -> bool:
+        """Write at one side of `room` and shrink it, or return False if the whole would not fit."""
         lines = wrapped(text, font, room.width)
         if len(lines) * font.line > room.height:
             return False
+        block = cut(room, side, len(lines) * font.line)
         for line in lines:
-            self.text(line, cut(room, "top", font.line), font, colour)
+            self.text(line, cut(block, "top", font.line), font, colour)
         return True
 
     def icon(self, name: str, centre: tuple[float, float], size: int, colour: Colour) -> None:
         corner = (round(centre[0] - size / 2), round(centre[1] - size / 2))
         self.surface.blit(icon(name, max(1, size), colour), corner)
+
+    def verdict(self, good: bool, centre: tuple[float, float], size: int) -> None:
+        """A tick or a cross."""
+        self.icon("tick" if good else "cross", centre, size, GOOD if good else BAD)
 
     def box(self, rect: Rect, colour: Colour, radius: int = 6, width: int = 0) -> None:
         pygame.draw.rect(self.surface, colour, rect, width, border_radius=radius)

@@ -69,10 +69,10 @@ class Controls:
             viewer.seek(viewer.step + by)
 
         def zoom(by: int) -> None:
-            self._zoom(_ZOOM**by, viewer.panes[0].map_room.center)
+            viewer.zoom(_ZOOM**by)
 
         def pan(dx: int, dy: int) -> None:
-            self._pan(viewer.panes[0], -_PAN * dx, -_PAN * dy)
+            self._pan(-_PAN * dx, -_PAN * dy)
 
         layers = {str(key): partial(viewer.show, layer) for key, layer in enumerate(Layer, 1)}
         pans = pair("h", "l", lambda by: pan(by, 0)) | pair("k", "j", lambda by: pan(0, by))
@@ -130,7 +130,7 @@ class Controls:
         if line.inflate(12, 0).collidepoint(self._pressed):
             self.viewer.seek(round((point[0] - line.left) / line.width * self.viewer.steps))
         elif pane is not None and self._dragged:
-            self._pan(pane, point[0] - before[0], point[1] - before[1])
+            self._pan(point[0] - before[0], point[1] - before[1])
         elif event.type == pygame.MOUSEBUTTONUP:
             self._click(pane, point)
         if event.type == pygame.MOUSEBUTTONUP:
@@ -152,8 +152,12 @@ class Controls:
         return next((pane for pane in shown if pane.map_room.collidepoint(point)), None)
 
     def _zoom(self, factor: float, point: tuple[int, int]) -> None:
-        if pane := self._pane_at(point):
-            self.viewer.viewport.zoom_at(pane.frame_store.header, pane.map_room, point, factor)
+        """Every map zooms on the spot that is under the point in one of them."""
+        if pointed := self._pane_at(point):
+            for pane in self.viewer.panes:
+                spot = (point[0] + pane.map_room.x - pointed.map_room.x, point[1])
+                pane.viewport.zoom_at(pane.frame_store.header, pane.map_room, spot, factor)
 
-    def _pan(self, pane: Pane, dx: int, dy: int) -> None:
-        self.viewer.viewport.pan(pane.frame_store.header, pane.map_room, dx, dy)
+    def _pan(self, dx: int, dy: int) -> None:
+        for pane in self.viewer.panes:
+            pane.viewport.pan(pane.frame_store.header, pane.map_room, dx, dy)

@@ -8,8 +8,9 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.events import ItemHandled
 from epcaw_sim.core.frame import Frame
-from epcaw_sim.core.robots import Action
+from epcaw_sim.core.robots import Action, Outcome
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.checks import checked_actions
 from epcaw_sim.errors import InputError
@@ -39,6 +40,7 @@ class DrivenTeam:
         self.name, self.access = f"{name_of(team)}+human", access_of(team)
         self.robot: int | None = None
         self.action = Action.WAIT
+        self.recovering = False  # from a slip, as the robot last acted
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         self._team.reset(briefing, seed)
@@ -49,9 +51,25 @@ class DrivenTeam:
             holders = np.flatnonzero(views.robots["order"] != NONE).tolist()
             self.robot = next(iter([plan.robot for plan in decision.plans] + holders), None)
             return decision
+        self.recovering = views.step < views.robots["grip_ready"][self.robot]
         actions = checked_actions(decision.actions, *views.masks.shape)
         actions[self.robot] = self.action.value
         return replace(decision, actions=actions)
+
+
+def _with_vain_attempt(frame: Frame, team: DrivenTeam) -> Frame:
+    """The world ignores an attempt that can't be made, and a player should hear why."""
+    robot = team.robot
+    assert robot is not None
+    row = frame.robots[robot]
+    if team.action is not Action.INTERACT or row["outcome"] != Outcome.WAITED:
+        return frame
+    if row["load"] != NONE:
+        attempt = ItemHandled(frame.step, robot, int(row["load"]), "not_at_dock")
+    else:
+        why = "grip_not_ready" if team.recovering else "out_of_reach"
+        attempt = ItemHandled(frame.step, robot, 0, why)
+    return replace(frame, events=(*frame.events, attempt))
 
 
 def take_the_wheel(controls: Controls, team: DrivenTeam, frames: Iterator[Frame]) -> None:
@@ -71,7 +89,7 @@ def take_the_wheel(controls: Controls, team: DrivenTeam, frames: Iterator[Frame]
 
     def act(action: Action) -> None:
         team.action = action
-        frame_store.add_frame(next(frames))
+        frame_store.add_frame(_with_vain_attempt(next(frames), team))
         show_present()
 
     viewer.subtitle = f"You drive robot {team.robot}: arrows move, S scans, Enter acts, Space waits"

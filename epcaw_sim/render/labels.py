@@ -1,6 +1,7 @@
 """Words on the map: where each account puts the item, and the zones' names. None overlaps."""
 
 from collections import defaultdict
+from typing import TypeAlias
 
 import pygame
 from pygame import Rect
@@ -8,69 +9,80 @@ from pygame import Rect
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import LABEL, STRONG, TINY, Canvas, cut, width_of
-from epcaw_sim.render.scene import Layer, Scene
+from epcaw_sim.render.content.accounts import card
+from epcaw_sim.render.scene import NOTABLE, Layer, Scene
 from epcaw_sim.render.viewport import Projection
 
+Pins: TypeAlias = dict[int, list[tuple[Layer, str]]]  # by zone: the accounts that put it there
+
 _ROW = 18  # pixels, for each account in a pin
-_NOTABLE = 10  # percent
 _CORNERS = ("topleft", "midtop", "topright", "bottomleft", "midbottom", "bottomright", "center")
 _AROUND = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
 
 
 def draw_zones(
-    canvas: Canvas, scene: Scene, view: Projection, zones: list[Rect], busy: list[Rect]
+    canvas: Canvas,
+    scene: Scene,
+    view: Projection,
+    zones: list[Rect],
+    pins: Pins,
+    busy: list[Rect],
+    route: list[Rect],
 ) -> list[Rect]:
     """Name each zone, and outline the racks where the item may be. Returns the room taken.
 
     `zones` are bounding boxes in cells; `busy` are in pixels, and words keep clear of them.
+    They keep off the `route` too, if there is room.
     """
-    layer, room, pins = scene.look.layer, Rect(view.room), _pins(scene)
-    percents = [percent * (percent >= _NOTABLE) for percent in scene.shading.tolist()]
+    layer, room = scene.look.layer, Rect(view.room)
+    percents = [percent * (percent >= NOTABLE) for percent in scene.shading.tolist()]
     taken = [*busy, *(_rack(scene, view, zone) for zone in pins)]
     for zone, percent in enumerate(percents):
-        if percent or zone == _planned_zone(scene):
+        if percent or (scene.item, zone) == scene.target:
             rack = _rack(scene, view, zone)
             canvas.icon("outline", rack.center, rack.width - 2, layer.colour)
     for zone in sorted(range(len(zones)), key=lambda zone: -percents[zone]):
         box = Rect(view.corner(*zones[zone].topleft), (0, 0))
         box.union_ip(Rect(view.corner(*zones[zone].bottomright), (0, 0)))
-        _name_zone(canvas, scene, zone, percents[zone], box.clip(room), taken)
+        _name_zone(canvas, scene, zone, percents[zone], box.clip(room), taken, route)
     return taken
 
 
-def draw_pins(canvas: Canvas, scene: Scene, view: Projection, taken: list[Rect]) -> None:
-    for zone, accounts in _pins(scene).items():
+def draw_pins(
+    canvas: Canvas, scene: Scene, view: Projection, pins: Pins, taken: list[Rect], route: list[Rect]
+) -> None:
+    """They keep off the route too, if there is room."""
+    for zone, accounts in pins.items():
         rack, room = _rack(scene, view, zone), Rect(view.room)
         if room.collidepoint(rack.center):
-            _draw_pin(canvas, accounts, rack, room, taken)
+            _draw_pin(canvas, accounts, rack, room, taken, route)
 
 
 def _rack(scene: Scene, view: Projection, zone: int) -> Rect:
     return view.square(scene.header.racks[scene.item][zone], max(12, int(view.cell) + 2))
 
 
-def _planned_zone(scene: Scene) -> int:
-    return int(scene.row["zone"]) if scene.row["item"] == scene.item and scene.shelved else NONE
-
-
-def _pins(scene: Scene) -> dict[int, list[tuple[Layer, str]]]:
-    """By zone: the accounts that put the item there."""
+def pins_of(scene: Scene) -> Pins:
     pins = defaultdict(list)
     for layer in scene.look.layers:
-        guess = scene.guess(layer)
         wanted = layer is not Layer.POSTERIOR or scene.look.layer is layer
-        if wanted and guess is not None and guess[0] < len(scene.header.zones):
-            certain = layer in (Layer.TRUTH, Layer.LEDGER)
-            pins[guess[0]].append((layer, layer.value if certain else f"{layer.value} {guess[1]}%"))
+        if wanted and (said := card(scene, layer)).zone != NONE:
+            pins[said.zone].append((layer, said.pin))
     return pins
 
 
 def _draw_pin(
-    canvas: Canvas, accounts: list[tuple[Layer, str]], rack: Rect, room: Rect, taken: list[Rect]
+    canvas: Canvas,
+    accounts: list[tuple[Layer, str]],
+    rack: Rect,
+    room: Rect,
+    taken: list[Rect],
+    route: list[Rect],
 ) -> None:
     first = accounts[0][0]
     width = 26 + max(width_of(words, LABEL) for _, words in accounts)
-    box = _free_place(Rect(0, 0, width, 4 + _ROW * len(accounts)), rack, room, taken)
+    size = Rect(0, 0, width, 4 + _ROW * len(accounts))
+    box = _free_place(size, rack, room, taken + route) or _free_place(size, rack, room, taken)
     if box is not None:
         taken.append(box)
         pygame.draw.line(canvas.surface, first.colour, rack.center, box.center, 2)
@@ -97,7 +109,13 @@ def _free_place(box: Rect, rack: Rect, room: Rect, taken: list[Rect]) -> Rect | 
 
 
 def _name_zone(
-    canvas: Canvas, scene: Scene, zone: int, percent: int, box: Rect, taken: list[Rect]
+    canvas: Canvas,
+    scene: Scene,
+    zone: int,
+    percent: int,
+    box: Rect,
+    taken: list[Rect],
+    route: list[Rect],
 ) -> None:
     """In the first corner of the zone that is free, as large as will fit."""
     name = scene.header.zones[zone]
@@ -107,11 +125,12 @@ def _name_zone(
     inner = box.inflate(-4, -3)
     for words in wordings:
         for font in fonts:
-            for corner in _CORNERS:
-                place = Rect(0, 0, width_of(words, font) + 6, font.line - 1)
-                setattr(place, corner, getattr(inner, corner))
-                if inner.contains(place) and place.collidelist(taken) < 0:
-                    taken.append(place.inflate(2, 2))
-                    canvas.box(place, theme.PANEL, 4)
-                    canvas.text(words, place, font, theme.TEXT if percent else theme.DIM, "center")
-                    return
+            size = Rect(0, 0, width_of(words, font) + 6, font.line - 1)
+            places = (size.move_to(**{corner: getattr(inner, corner)}) for corner in _CORNERS)
+            free = [at for at in places if inner.contains(at) and at.collidelist(taken) < 0]
+            if free:
+                place = next((at for at in free if at.collidelist(route) < 0), free[0])
+                taken.append(place.inflate(2, 2))
+                canvas.box(place, theme.PANEL, 4)
+                canvas.text(words, place, font, theme.TEXT if percent else theme.DIM, "center")
+                return

@@ -7,11 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
-from epcaw_sim.core.events import Event
+from epcaw_sim.core.frame import Frame
 from epcaw_sim.render import theme
-from epcaw_sim.render.event_index import EventIndex, latest
+from epcaw_sim.render.event_index import EventIndex, FailureEvent, latest
 
 LEAD = 15  # percent: a likeliest place with less is no better than a guess
+NOTABLE = 10  # percent, from which the map marks a zone's rack and gives its chance
+SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # steps a second
+_SHORT = 100  # steps: an episode so short starts slowly
+
+
+def first_speed(steps: int) -> int:
+    return 4 if steps <= _SHORT else 8
 
 
 class Layer(Enum):
@@ -34,7 +41,7 @@ class Look:
     layer: Layer = Layer.BELIEF
     robot: int | None = None
     item: int | None = None
-    failure: Event | None = None  # one that was jumped to
+    failure: FailureEvent | None = None  # one that was jumped to
     blind: bool = False  # show only what the robot knows
     transcript: bool = False  # show a model's calls in place of the map
     call: int | None = None  # the index of one that was jumped to
@@ -48,22 +55,37 @@ class Look:
 class Scene:
     """`position` is a step, with a fraction while robots glide to the next."""
 
-    def __init__(self, event_index: EventIndex, look: Look, position: float) -> None:
+    def __init__(
+        self, event_index: EventIndex, look: Look, position: float, frame: Frame | None = None
+    ) -> None:
         frame_store, last = event_index.frame_store, len(event_index.frame_store) - 1
         self.event_index, self.look, self.header = event_index, look, frame_store.header
         self.step = min(int(position), last)
-        self.frame = frame_store.frame(self.step)
+        self.frame = frame or frame_store.frame(self.step)
         self.glide = position - self.step if self.step < last else 0.0
-        self.next_cells = frame_store.frame(self.step + (self.glide > 0)).robots["cell"]
         chosen = event_index.spotlight(self.step) if look.robot is None else look.robot
         self.robot = min(chosen, self.header.robots - 1)
         self.row = self.frame.robots[self.robot]
 
+    def through(self, look: Look) -> "Scene":
+        """The same step, seen another way."""
+        return Scene(self.event_index, look, self.step, self.frame)
+
     @cached_property
+    def next_cells(self) -> Array:
+        return self.event_index.frame_store.frame(self.step + (self.glide > 0)).robots["cell"]
+
+    @property
     def item(self) -> int:
+        """The item that the cards and the map are about."""
+        chosen = self.look.item
+        return self.wanted if chosen is None or chosen >= len(self.header.items) else chosen
+
+    @cached_property
+    def wanted(self) -> int:
         """The item that the robot wants, or else the one that it last wanted."""
-        for item in (self.look.item, self.row["load"], self.row["item"]):
-            if item is not None and 0 <= item < len(self.header.items):
+        for item in (self.row["load"], self.row["item"]):
+            if item != NONE:
                 return int(item)
         if self.row["product"] != NONE:
             items, records = self.header.items_of(self.row["product"]), self.frame.facts["record"]
@@ -78,10 +100,11 @@ class Scene:
         return bool(self.frame.facts["record"][self.item] != NONE)
 
     @property
-    def whereabouts(self) -> str:
-        """Of an item that is not shelved."""
-        carriers = np.flatnonzero(self.frame.robots["load"] == self.item)
-        return f"on robot {carriers[0]}" if len(carriers) else "shipped"
+    def target(self) -> tuple[int, int]:
+        """The item that the robot is on its way to pick, and the zone; or NONE twice."""
+        item, zone = int(self.row["item"]), int(self.row["zone"])
+        waiting = item != NONE and self.frame.facts["record"][item] != NONE
+        return (item, zone) if waiting else (NONE, NONE)
 
     @property
     def source(self) -> str:
@@ -103,12 +126,14 @@ class Scene:
         held = self.facts_of(kind)["truth" if layer is Layer.TRUTH else "record"]
         return 100 * (np.arange(values)[:, None] == held)
 
+    def all_chances(self, layer: Layer, kind: int) -> Array:
+        """(accounts, values, facts) percents. Each robot has a belief, and the rest are shared."""
+        if layer is not Layer.BELIEF:
+            return self.chances(layer, kind)[None].astype(np.uint8)
+        entry, block = self.header.kinds[kind], self.header.blocks[kind]
+        shape = self.header.robots, len(entry.values), len(entry.facts)
+        return self.frame.beliefs[:, block].reshape(shape)
+
     def facts_of(self, kind: int) -> Array:
         first = sum(len(entry.facts) for entry in self.header.kinds[:kind])
         return self.frame.facts[first : first + len(self.header.kinds[kind].facts)]
-
-    def guess(self, layer: Layer) -> tuple[int, int] | None:
-        """The item's likeliest place and its percent, if it is shelved and one stands out."""
-        chances = self.chances(layer, 0)[:, self.item]
-        place = int(chances.argmax())
-        return (place, int(chances[place])) if self.shelved and chances[place] >= LEAD else None

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from epcaw_sim.core import events
 from epcaw_sim.core.decision import Vote
-from epcaw_sim.core.frame import Header
+from epcaw_sim.core.frame import LEAST_PERCENT, Header
 from epcaw_sim.core.verdicts import Verdict
 from epcaw_sim.render.theme import BAD, BELIEF, DIM, GOOD, LEDGER, POSTERIOR, Colour
 
@@ -18,8 +18,18 @@ _HANDLING = {
     "rejected": "handed in {} as done, and the dock rejected it",
     "passed_check": "checked {} in full: it is genuine",
     "failed_check": "checked {} in full, and set it aside: it is a look-alike",
+    # Only a player's keys lead to these, and no log has them.
+    "out_of_reach": "tried to pick, but no rack for its order is beside it",
+    "grip_not_ready": "tried to pick, but its grip has not yet recovered",
+    "not_at_dock": "tried to hand in {}, but this is not its dock",
 }
-_MARKS = {"delivered": ("tick", GOOD), "delivered_late": ("cross", BAD), "rejected": ("cross", BAD)}
+_MISHAPS = ("delivered_late", "rejected", "out_of_reach", "grip_not_ready", "not_at_dock")
+_FAILED_PICKS = ("absent", "too_heavy", "slipped")
+_MARKS = {
+    "delivered": ("tick", GOOD),
+    **dict.fromkeys(_MISHAPS, ("cross", BAD)),
+    **dict.fromkeys(_FAILED_PICKS, ("disc", BAD)),
+}
 _CAUSES = {
     "communication": "its handover didn't get through",
     "execution": "its grip slipped",
@@ -33,6 +43,7 @@ class Sentence(NamedTuple):
     robots: tuple[int, ...]  # who took part, and so knows of it
     icon: str = "disc"
     colour: Colour = DIM
+    private: bool = False  # told only while the view is on one of its robots
 
 
 def printable(text: str) -> str:
@@ -42,6 +53,11 @@ def printable(text: str) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.0%}"
+
+
+def kept_percent(figure: int) -> str:
+    """One from a frame, which keeps a faint chance as 0."""
+    return f"{figure}%" if figure else f"<{LEAST_PERCENT}%"
 
 
 def sentence(header: Header, event: events.Event, blind: bool = False) -> Sentence | None:
@@ -78,11 +94,16 @@ def sentence(header: Header, event: events.Event, blind: bool = False) -> Senten
             mark = ("disc", DIM) if plan.robot == plan.planner else ("handover", LEDGER)
             return Sentence(text, (plan.planner, plan.robot), *mark)
         case events.PlanEnded(verdict=verdict) if not verdict.success:
-            return Sentence(_failure(header, verdict, blind), (verdict.robot,), "cross", BAD)
+            judgement = " (miscalibrated)" if verdict.miscalibrated and not blind else ""
+            text = _failure(header, verdict, blind) + judgement
+            return Sentence(text, (verdict.robot,), "cross", BAD)
+        case events.PlanEnded(verdict=verdict) if verdict.miscalibrated and not blind:
+            text = f"robot {verdict.robot}'s plan succeeded, though it was miscalibrated"
+            return Sentence(text, (verdict.robot,), "disc", LEDGER)
         case events.RulesLearned(robot=robot) if event.rules:
             text = f"robot {robot} revised its rules: {event.rules[0]}"
             more = f" (and {len(event.rules) - 1} more)" if len(event.rules) > 1 else ""
-            return Sentence(text + more, (robot,), "posterior", POSTERIOR)
+            return Sentence(text + more, (robot,), "posterior", POSTERIOR, private=True)
     return None
 
 

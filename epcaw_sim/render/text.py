@@ -2,8 +2,10 @@
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.floor import Terrain
+from epcaw_sim.render.content.accounts import card
+from epcaw_sim.render.content.headings import score
+from epcaw_sim.render.content.mind import task
 from epcaw_sim.render.event_index import EventIndex
-from epcaw_sim.render.panels.mind import task
 from epcaw_sim.render.scene import Layer, Look, Scene
 from epcaw_sim.render.sentences import printable, sentence
 
@@ -31,9 +33,9 @@ def as_text(event_index: EventIndex, step: int) -> str:
             cells[cell] = _FAULTS.get(kind.values[value], cells[cell])
     for robot, cell in enumerate(frame.robots["cell"]):
         cells[cell] = _ROBOTS[robot] if robot < len(_ROBOTS) else "@"
-    tally, told = frame.tally, (sentence(header, event) for event in frame.events)
+    told = (sentence(header, event) for event in frame.events)
     lines = [
-        f"step {step} of {header.steps}; orders on time: {tally['on_time']} of {tally['orders']}",
+        f"step {step} of {header.steps}; {', '.join(score(header, frame)[:2])}",
         *("".join(cells[at : at + header.width]) for at in range(0, len(cells), header.width)),
         *map(_robot_line, scenes),
         *(f"> {said.text}" for said in told if said),
@@ -45,7 +47,6 @@ def _robot_line(scene: Scene) -> str:
     parts = [f"robot {scene.robot}: {task(scene)}"]
     if scene.row["order"] != NONE and scene.shelved:
         for layer in (Layer.LEDGER, Layer.BELIEF, Layer.TRUTH):
-            if guess := scene.guess(layer):
-                sure = f" {guess[1]}%" * (layer is Layer.BELIEF)
-                parts.append(f"{layer.value} {scene.header.kinds[0].values[guess[0]]}{sure}")
+            if (said := card(scene, layer)).pin:
+                parts.append(said.pin.replace(layer.value, f"{layer.value} {said.place}"))
     return "; ".join(parts)

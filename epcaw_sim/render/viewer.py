@@ -5,38 +5,30 @@ from collections.abc import Sequence
 import pygame
 from pygame import Rect
 
-from epcaw_sim.core.events import DeadlineMissed, PlanEnded
-from epcaw_sim.errors import InputError
+from epcaw_sim.core.events import PlanEnded
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, HEADING, SMALL, Canvas, cut
-from epcaw_sim.render.panels.calls import draw_transcript, shown_call, visible_calls
+from epcaw_sim.render.content.calls import shown_call, visible_calls
+from epcaw_sim.render.content.cause import failure_to_explain, moments, robot_of
+from epcaw_sim.render.content.headings import titles
+from epcaw_sim.render.event_index import FailureEvent
+from epcaw_sim.render.panels.calls import draw_transcript
 from epcaw_sim.render.panels.timeline import draw_timeline
-from epcaw_sim.render.scene import Layer, Look, Scene
+from epcaw_sim.render.scene import SPEEDS, Layer, Look, Scene, first_speed
 from epcaw_sim.render.screen import GAP, Pane, draw_panes
 from epcaw_sim.render.viewport import Viewport
 from epcaw_sim.replay.frame_store import FrameStore
-
-SPEEDS = (1, 2, 4, 8, 15, 30, 60, 120, 240)  # steps a second
-_SHORT = 100  # steps: an episode so short starts slowly
 
 
 class Viewer:
     def __init__(
         self, frame_stores: Sequence[FrameStore], captions: Sequence[str] = ("", "")
     ) -> None:
-        first = frame_stores[0].header
-        for other in (frame_store.header for frame_store in frame_stores[1:]):
-            if (other.seed, other.terrain) != (first.seed, first.terrain):
-                raise InputError(
-                    "Logs play side by side only if they share a map and a seed. These are of "
-                    f"{first.scenario}, seed {first.seed}, and {other.scenario}, seed {other.seed}."
-                )
+        self.title, self.subtitle = titles([frame_store.header for frame_store in frame_stores])
         self.panes = [Pane(*pair) for pair in zip(frame_stores, captions, strict=False)]
-        self.look, self.viewport = Look(), Viewport()
+        self.look = Look()
         self.position, self.paused = 0.0, False
-        self.speed = 4 if first.steps <= _SHORT else 8
-        teams = " and ".join(frame_store.header.team for frame_store in frame_stores)
-        self.title, self.subtitle = f"{teams} on {first.scenario}", f"seed {first.seed}"
+        self.speed = first_speed(frame_stores[0].header.steps)
         self.hint = ""  # what a window says of its keys; a saved picture has none
         self.timeline = Rect(0, 0, 1, 1)
         self.holds: dict[int, float] = {}  # seconds to linger at a step, for it to be read
@@ -65,6 +57,15 @@ class Viewer:
     def scene(self) -> Scene:
         return Scene(self.panes[0].event_index, self.look, self.step)
 
+    @property
+    def viewport(self) -> Viewport:
+        return self.panes[0].viewport
+
+    @property
+    def moment(self) -> tuple[object, ...]:
+        """All that can change the picture while the user does nothing."""
+        return self.position, self.last, self.hint
+
     def draw(self, surface: pygame.Surface) -> Canvas:
         canvas = Canvas(surface)
         surface.fill(theme.BACKGROUND)
@@ -79,7 +80,7 @@ class Viewer:
         if self.look.transcript:
             draw_transcript(canvas, self._calling_scene(), room, self.go_to_call)
         else:
-            draw_panes(canvas, self.panes, self.look, self.viewport, self.position, room)
+            draw_panes(canvas, self.panes, self.look, self.position, room)
         return canvas
 
     def tick(self, seconds: float) -> None:
@@ -87,15 +88,17 @@ class Viewer:
             return
         self._held += seconds
         if self._held >= self.holds.get(self.step, 0):
-            step, in_sight = self.step, self._in_sight()
+            step = self.step
             stops = (stop for stop in self.holds if stop > step)
             self.position = float(min(self.last, self.position + seconds * self.speed, *stops))
             self._held *= self.step == step
-            if in_sight and not self._in_sight():  # but never drag back a view that was panned off
-                self.centre()
 
     def seek(self, step: int) -> None:
         self.position, self.paused = float(min(self.last, max(0, step))), True
+        if self.look.failure is not None:
+            declared, failed = moments(self.look.failure)
+            if not declared <= self.step <= failed:
+                self.look.item = self.look.failure = None
 
     def toggle_pause(self) -> None:
         if self.step == self.steps:
@@ -115,6 +118,8 @@ class Viewer:
         """None goes back to following one order after another."""
         if not self.look.blind:
             self.look.robot, self.look.item, self.look.failure = robot, None, None
+            for pane in self.panes:
+                pane.viewport.following = True
 
     def next_robot(self, by: int) -> None:
         self.choose((self.scene.robot + by) % self.scene.header.robots)
@@ -124,7 +129,16 @@ class Viewer:
         self.look.item = (self.scene.item + by) % len(self.scene.header.items)
 
     def centre(self) -> None:
-        self.viewport.look_at(self.scene.header, int(self.scene.row["cell"]))
+        for pane in self.panes:
+            scene = Scene(pane.event_index, self.look, self.step)
+            pane.viewport.look_at(scene.header, int(scene.row["cell"]))
+
+    def zoom(self, factor: float) -> None:
+        """On the robot, unless the user has moved away from it."""
+        for pane in self.panes:
+            pane.viewport.zoom *= factor
+        if self.viewport.following:
+            self.centre()
 
     def next_failure(self, by: int) -> None:
         """Go to the next failure, or the one before, and look through that robot's eyes."""
@@ -133,25 +147,30 @@ class Viewer:
         )
         failures = failures[::by]
         current = next((i for i, e in enumerate(failures) if e is self.look.failure), None)
-        if current is not None and self.step in _moments(failures[current]):
+        if current is not None and self.step in moments(failures[current]):
             ahead = failures[current + 1 :]
         else:
             ahead = [event for event in failures if (event.step - self.step) * by > 0]
         if ahead and not self.look.blind:
-            event = ahead[0]
-            self.seek(event.step)
-            if isinstance(event, PlanEnded):
-                self.choose(event.verdict.robot)
-                self.look.item = event.verdict.item
-            else:
-                self.choose(event.robot)
-            self.look.failure = event
-            self.centre()
+            self._go_to(ahead[0])
+
+    def _go_to(self, failure: FailureEvent) -> None:
+        self.seek(failure.step)
+        self.choose(robot_of(failure))
+        if isinstance(failure, PlanEnded):
+            self.look.item = failure.verdict.item
+        self.look.failure = failure
+        self.centre()
 
     def to_commitment(self) -> None:
-        """Between the failure that was jumped to and the step at which its plan was declared."""
+        """Between the failure that is explained and the step at which its plan was declared."""
+        if not isinstance(self.look.failure, PlanEnded) and not self.look.blind:
+            scenes = (Scene(pane.event_index, self.look, self.step) for pane in self.panes)
+            shown = [e for e in map(failure_to_explain, scenes) if isinstance(e, PlanEnded)]
+            if shown:
+                self._go_to(max(shown, key=lambda event: event.step))
         if isinstance(self.look.failure, PlanEnded):
-            declared, failed = _moments(self.look.failure)
+            declared, failed = moments(self.look.failure)
             self.seek(failed if self.step == declared else declared)
             self.centre()
 
@@ -181,12 +200,6 @@ class Viewer:
     def _calling_scene(self) -> Scene:
         return Scene(self.panes[self._speaker].event_index, self.look, self.step)
 
-    def _in_sight(self) -> bool:
-        scene, room = self.scene, self.panes[0].map_room
-        return room.collidepoint(
-            self.viewport.project(scene.header, room).centre(scene.row["cell"])
-        )
-
     def _draw_transport(self, canvas: Canvas, row: Rect) -> None:
         if self.hint:
             button = cut(row, "left", 30, gap=6).inflate(0, -6)
@@ -199,10 +212,3 @@ class Viewer:
         self.timeline = draw_timeline(
             canvas, [pane.event_index for pane in self.panes], self.step, row
         )
-
-
-def _moments(failure: PlanEnded | DeadlineMissed) -> tuple[int, int]:
-    """The first steps to show its plan, and its failure."""
-    if isinstance(failure, PlanEnded):
-        return failure.verdict.committed + 1, failure.step
-    return failure.step, failure.step

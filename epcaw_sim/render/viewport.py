@@ -47,6 +47,7 @@ class Viewport:
     zoom: float = 1.0  # 1 fits the whole map
     x: float = 0.5  # the middle of the view, as shares of the map's width and height
     y: float = 0.5
+    following: bool = True  # until the user moves the view off the robot
 
     def project(self, header: Header, room: Rect) -> Projection:
         """Also pulls the view back within the map."""
@@ -64,6 +65,7 @@ class Viewport:
         cell = self.project(header, room).cell
         self.x -= dx / (cell * header.width)
         self.y -= dy / (cell * header.height)
+        self.following = False
 
     def zoom_at(self, header: Header, room: Rect, point: tuple[int, int], factor: float) -> None:
         """The cell under the point stays under it."""
@@ -73,9 +75,20 @@ class Viewport:
         moved = self.project(header, room).corner(x, y)
         self.pan(header, room, point[0] - moved[0], point[1] - moved[1])
 
+    def shows(self, header: Header, room: Rect, cell: int) -> bool:
+        return room.collidepoint(self.project(header, room).centre(cell))
+
+    def keep_up(self, header: Header, room: Rect, cell: int) -> None:
+        """With the robot that is on this cell."""
+        if self.shows(header, room, cell):
+            self.following = True
+        elif self.following:
+            self.look_at(header, cell)
+
     def look_at(self, header: Header, cell: int) -> None:
         y, x = divmod(cell, header.width)
         self.x, self.y = (x + 0.5) / header.width, (y + 0.5) / header.height
+        self.following = True
 
 
 def _kept_in(middle: float, seen: float) -> float:

@@ -13,6 +13,7 @@ from epcaw_sim.render.screen import SIZE, SMALLEST
 from epcaw_sim.render.theme import BELIEF
 
 _FPS = 60
+_IDLE_FPS = 30  # looks for input, while the picture stands still
 _LONGEST_TICK = 0.1  # seconds: a stall must not skip steps
 _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
 
@@ -63,6 +64,7 @@ class Window:
         _waiting[self._window] = []
         pygame.key.set_repeat(300, 70)
         self._clock, self._scale = pygame.time.Clock(), 1.0
+        self._drawn: object = None  # what the picture on the screen is of
 
     @property
     def is_open(self) -> bool:
@@ -76,7 +78,20 @@ class Window:
             controls.viewer.tick(0 if controls.helping else min(_LONGEST_TICK, seconds))
 
     def refresh(self, controls: Controls, fps: int) -> float:
-        """Draw, answer every event, and wait out the frame. Returns the seconds since the last."""
+        """Draw what is new, answer every event, and wait out the frame. Returns its seconds."""
+        wanted = controls, controls.viewer.moment, self._window.size
+        if wanted == self._drawn:
+            fps = min(fps, _IDLE_FPS)
+        else:
+            self._draw(controls)
+        self._drawn = wanted
+        for event in self._take_events():
+            controls.handle(event, self._scale)
+            if event.type != pygame.MOUSEMOTION or any(event.buttons):
+                self._drawn = None
+        return self._clock.tick(fps) / 1000
+
+    def _draw(self, controls: Controls) -> None:
         screen = self._window.get_surface()
         size = screen.get_size()
         self._scale = max(
@@ -89,9 +104,6 @@ class Window:
             controls.draw(picture)
             screen.blit(pygame.transform.smoothscale(picture, size))
         self._window.flip()
-        for event in self._take_events():
-            controls.handle(event, self._scale)
-        return self._clock.tick(fps) / 1000
 
     def close(self) -> None:
         if self._window in _waiting:

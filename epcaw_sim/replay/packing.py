@@ -46,7 +46,9 @@ def unpack(text: str, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Array:
     if count and places[-1] >= len(changes):
         raise ValueError("an array has the wrong length")
     changes[places] = _from_planes(data[split:], word)
-    words = changes.reshape(shape[0], width).cumsum(axis=0, dtype=word)
+    words = changes.reshape(shape[0], width)
+    for row in range(1, len(words)):  # numpy's cumsum goes down each column, which is far slower
+        words[row] += words[row - 1]
     return words.view(dtype).reshape(shape)
 
 

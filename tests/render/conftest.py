@@ -19,7 +19,7 @@ class Screen:
     def __init__(self, viewer, written, size=SIZE):
         self.viewer, self.controls, self._written = viewer, Controls(viewer), written
         self.surface = pygame.Surface(size)
-        viewer.seek(0)
+        viewer.seek(viewer.step)
         self.draw()
 
     def draw(self):

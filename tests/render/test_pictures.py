@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import combinations, pairwise
-from statistics import pvariance
+from statistics import pstdev
 
 import numpy as np
 import pygame
@@ -89,14 +89,15 @@ def test_a_live_picture_equals_the_replayed_one(screen, logged):
         assert live.at(step).pixels == replayed.at(step).pixels
 
 
-def test_the_council_panel_has_the_winners_scores_and_their_variance(screen, logged):
+def test_the_council_panel_has_the_winners_scores_and_their_spread(screen, logged):
     shown = screen(logged(*LOGISTICS))
     event = shown.viewer.panes[0].event_index.votes[5]
     vote = event.vote
     shown.viewer.choose(vote.plans[vote.winner].robot)
     scores = vote.scores[vote.winner]
-    row = " ".join(rf"(\d+→)?{round(100 * score)}" for score in scores)
-    assert re.search(f"{pvariance(scores):.3f} {row}", shown.at(event.step).words)
+    row = " ".join(rf"(\d+→)?{round(100 * score)}%?" for score in scores)
+    assert re.search(f"±{100 * pstdev(scores):.1f} {row}", shown.at(event.step).words)
+    assert "Chance of success, in %" in shown.words
     assert all(re.search(rf"\br(obot )?{member}\b", shown.words) for member in vote.members)
 
 

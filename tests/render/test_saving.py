@@ -66,7 +66,7 @@ def test_a_long_video_does_not_hold_its_pictures(
     draw = export.picture
     monkeypatch.setattr(export, "picture", picture)
     tracemalloc.start()
-    export.save(viewer, tmp_path / name, 25)
+    export.save(viewer, tmp_path / name, range(26))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(most) == 26 and max(most) <= 3

@@ -16,6 +16,7 @@ from PIL import Image, ImageGrab
 
 import epcaw_sim
 from epcaw_sim.cli.options import start_episode
+from epcaw_sim.cli.watch import TOUR_SEED
 from epcaw_sim.render.driving import DrivenTeam, take_the_wheel
 from epcaw_sim.render.opening import opening
 from epcaw_sim.render.screen import SIZE
@@ -174,5 +175,5 @@ def test_the_tour_opens_on_the_samples_and_goes_on_to_a_live_episode(window, scr
     real, title = window("tour"), (0, 0, 900, 36)
     real.shows(screen(opening()), "tour", title)
     real.press("return")
-    real.shows(screen(logged("logistics", "epcaw")), "tour-live", title)
+    real.shows(screen(logged("logistics", "epcaw", seed=TOUR_SEED)), "tour-live", title)
     assert real.quits()

@@ -6,6 +6,7 @@ from pygame import Rect
 
 from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, SMALL, STRONG, Canvas, cut, width_of
+from epcaw_sim.render.content.headings import legend
 from epcaw_sim.render.scene import Scene
 
 _ROW = 18
@@ -13,37 +14,17 @@ _ROW = 18
 
 def draw_legend(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     """Takes as many rows as it needs off the bottom of `rect`."""
-    layer, kinds = scene.look.layer, {kind.name for kind in scene.header.kinds if kind.cells}
-    entries = [
-        ("disc", theme.DIM, "robot"),
-        ("square", theme.DIM, "strong robot"),
-        ("square", theme.TRUTH, "load"),
-        ("route", theme.TEXT, "route"),
-        ("dock", theme.GOOD, "dock"),
-        *[("working", theme.DIM, "charger"), ("broken", theme.DIM, "broken")]
-        * ("charger" in kinds),
-        *[("open", theme.DIM, "gate"), ("shut", theme.BAD, "shut")] * ("gate" in kinds),
-        ("ring", theme.BELIEF, "scan"),
-        ("square", layer.colour, f"item, by {layer.value}"),
-        *[("hollow", layer.colour, "not really there")] * (not scene.look.blind),
-        ("cross", theme.BAD, "failure"),
-        ("vote", theme.BELIEF, "vote"),
-        ("handover", theme.LEDGER, "handover"),
-        *[("refusal", theme.BAD, "refusal")] * bool(scene.event_index.refusals),
-        *[("question", theme.POSTERIOR, "question")] * bool(scene.event_index.questions),
-    ]
-    places, x, y = [], 0, 0
-    for _, _, words in entries:
-        width = 16 + width_of(words, SMALL)
+    entries, places, x, y = legend(scene), [], 0, 0
+    for entry in entries:
+        width = 16 + width_of(entry.words, SMALL)
         if x + width > rect.width - 8:
             x, y = 0, y + _ROW
         places.append(Rect(x + 4, y, width, _ROW))
         x += width + 12
     room = cut(rect, "bottom", y + _ROW, gap=4)
-    for (name, colour, words), place in zip(entries, places, strict=True):
+    for (words, name, colour, size), place in zip(entries, places, strict=True):
         place.move_ip(room.topleft)
-        small = words in ("load", "not really there") or words.startswith("item")
-        canvas.icon(name, cut(place, "left", 12, gap=4).center, 8 if small else 12, colour)
+        canvas.icon(name, cut(place, "left", 12, gap=4).center, size, colour)
         canvas.text(words, place, SMALL, theme.DIM)
 
 

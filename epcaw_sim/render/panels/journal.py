@@ -11,6 +11,7 @@ from epcaw_sim.render.scene import Scene
 from epcaw_sim.render.sentences import sentence
 
 _SEARCHED = 400  # events
+_NARROW = 360  # pixels
 
 
 def draw_journal(canvas: Canvas, scene: Scene, rect: Rect) -> None:
@@ -20,11 +21,11 @@ def draw_journal(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     margin, told = width_of(str(scene.step), SMALL), 0
     for event in islice(back_from(scene.event_index.frame_store.events, scene.step), _SEARCHED):
         said = sentence(scene.header, event, scene.look.blind)
-        if said is None or (own and scene.robot not in said.robots):
+        if said is None or ((own or said.private) and scene.robot not in said.robots):
             continue
         words = room.copy()
         step, mark = cut(words, "left", margin, gap=6), cut(words, "left", 11, gap=6)
-        font = BODY
+        font = BODY if rect.width >= _NARROW else SMALL
         if not told and len(wrapped(said.text, font, words.width)) * font.line > words.height:
             font = SMALL
         plain = said.colour == theme.DIM and event.step < scene.step and told

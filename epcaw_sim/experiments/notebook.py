@@ -1,0 +1,15 @@
+"""An evaluation as a notebook shows it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from epcaw_sim.experiments.report import template
+from epcaw_sim.experiments.store import Failure
+from epcaw_sim.experiments.tables import TextTable
+
+
+def evaluation_html(
+    printed: Sequence[TextTable | str], failures: Sequence[Failure], report: Path | None
+) -> str:
+    """What the command prints. It brings no style, so it takes the notebook's."""
+    return template("notebook.html.jinja").render(printed=printed, failures=failures, report=report)
