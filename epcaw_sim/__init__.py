@@ -17,6 +17,8 @@ _HOMES = {
     "env": "rl.factories",
     "vector_env": "rl.factories",
     "sb3_env": "rl.training.extra",
+    "torchrl_env": "rl.torch.extra",
+    "fair_policy": "teams.fair.policy",
     "Choice": "core.choices",
     "evaluate": "experiments.evaluate",
     "make_team": "teams.load",
@@ -38,6 +40,8 @@ _HOMES = {
     "Planner": "teams.toolkit",
     "Part": "teams.parts.protocol",
     "run": "episodes.run",
+    "text_game": "episodes.game",
+    "GameEnv": "adapters.trl_env",
 }
 
 __all__ = [
@@ -47,6 +51,7 @@ __all__ = [
     "Briefing",
     "Choice",
     "Decision",
+    "GameEnv",
     "InputError",
     "Outcome",
     "Part",
@@ -59,18 +64,22 @@ __all__ = [
     "calibration",
     "env",
     "evaluate",
+    "fair_policy",
     "load_replay",
     "make_team",
     "parallel_env",
     "record",
     "run",
     "sb3_env",
+    "text_game",
     "text_view",
+    "torchrl_env",
     "vector_env",
 ]
 
 if TYPE_CHECKING:
     from epcaw_sim import calibration
+    from epcaw_sim.adapters.trl_env import GameEnv
     from epcaw_sim.core.choices import Choice
     from epcaw_sim.core.decision import BeliefModel, Decision
     from epcaw_sim.core.facts import Reading
@@ -78,6 +87,7 @@ if TYPE_CHECKING:
     from epcaw_sim.core.plans import Assumption, Plan
     from epcaw_sim.core.robots import Action, Outcome
     from epcaw_sim.core.views import Briefing, Views
+    from epcaw_sim.episodes.game import text_game
     from epcaw_sim.episodes.replay import load_replay
     from epcaw_sim.episodes.run import run
     from epcaw_sim.errors import InputError
@@ -85,7 +95,9 @@ if TYPE_CHECKING:
     from epcaw_sim.rl.factories import env, parallel_env, vector_env
     from epcaw_sim.rl.record import record
     from epcaw_sim.rl.text import text_view
+    from epcaw_sim.rl.torch.extra import torchrl_env
     from epcaw_sim.rl.training.extra import sb3_env
+    from epcaw_sim.teams.fair.policy import fair_policy
     from epcaw_sim.teams.load import make_team
     from epcaw_sim.teams.parts.protocol import Part
     from epcaw_sim.teams.protocol import Team

@@ -4,7 +4,8 @@
     python scripts/serve_model.py                  # serve until Ctrl-C
     python scripts/serve_model.py -- COMMAND ...   # serve while the command runs
 
-The command is given OPENAI_BASE_URL. The model's name is smollm2, or with --size 360M, smollm2-360m.
+The command is given OPENAI_BASE_URL. The model's name is smollm2, or with --size 360M,
+smollm2-360m.
 """
 
 import argparse

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from epcaw_sim.cli.model_options import Budget, OnlyEstimate
 from epcaw_sim.cli.options import Assignments
 from epcaw_sim.errors import InputError
 
@@ -69,25 +70,37 @@ def evaluate(
     jobs: Jobs = None,
     cluster: Cluster = None,
     time_limit: TimeLimit = None,
+    budget: Budget = None,
+    only_estimate: OnlyEstimate = False,
 ) -> None:
     """Compare teams on the same seeds, and write a report."""
     import epcaw_sim
     from epcaw_sim.files.settings import parse_assignments
 
+    names = [name.strip() for name in teams.split(",")]
+    overrides, varied = parse_assignments(assignments or ()), _parse_varied(vary or [])
+    if only_estimate:
+        from epcaw_sim.experiments.design import Design
+        from epcaw_sim.experiments.experiment import estimate_in_words
+
+        places = scenarios or ["logistics"]
+        print(estimate_in_words(Design(places, names, episodes, seed, overrides, varied, sequence)))
+        return
     run = partial(
         epcaw_sim.evaluate,
         scenarios or "logistics",
-        teams=[name.strip() for name in teams.split(",")],
+        teams=names,
         episodes=episodes,
         out=out,
         seed=seed,
-        overrides=parse_assignments(assignments or ()),
-        vary=_parse_varied(vary or []),
+        overrides=overrides,
+        vary=varied,
         sequence=sequence,
         logs=logs.value,
         jobs=jobs,
         cluster=cluster,
         time_limit=time_limit,
+        budget=budget,
     )
     carry_out(run, jobs)
 

@@ -12,6 +12,8 @@ from epcaw_sim.cli.check import check, list_shipped
 from epcaw_sim.cli.compile import compile_everything
 from epcaw_sim.cli.completion import complete_names
 from epcaw_sim.cli.evaluate import evaluate
+from epcaw_sim.cli.exam import ask, grade, questions
+from epcaw_sim.cli.mcp import mcp
 from epcaw_sim.cli.replay import replay
 from epcaw_sim.cli.report import report
 from epcaw_sim.cli.run import run
@@ -38,6 +40,10 @@ app.command()(train)
 app.command()(calibrate)
 app.command()(study)
 app.command()(report)
+app.command()(mcp)
+app.command()(questions)
+app.command()(ask)
+app.command()(grade)
 app.command("compile")(compile_everything)
 complete_names(app)
 

@@ -14,9 +14,11 @@ def check_calls(site: Site, robots: int, calls: Sequence[Call]) -> None:
         check_index(call.robot, robots, "robot")
         for tokens in (call.prompt_tokens, call.reply_tokens):
             check_index(tokens, 2**31, "count of tokens")
-        texts = (call.role, call.task, call.prompt, call.reply, call.problem)
+        texts = (call.role, call.task, call.prompt, call.reply, call.problem, call.reasoning)
         if not all(isinstance(text, str) for text in texts):
-            raise InputError("A call's role, task, prompt, reply and problem must be text.")
+            raise InputError(
+                "A call's role, task, prompt, reply, problem and reasoning must be text."
+            )
         if call.status not in get_args(CallStatus):
             raise InputError(f"A call's status is one of {', '.join(get_args(CallStatus))}.")
         for said in call.statements:

@@ -5,7 +5,8 @@ import math
 import textwrap
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from typing import Any
 
@@ -49,13 +50,26 @@ _LOCK = threading.Lock()  # styles are global, and a cluster's worker may have s
 
 def draw(chart: Chart, teams: Sequence[str]) -> tuple[bytes, bytes]:
     """As SVG and as PDF. A team looks the same in every chart that is given the same `teams`."""
-    with _LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _styled():
         figure, svg, pdf = _figure(chart, teams), io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
         figure.set_layout_engine("none")  # laying out takes as long as drawing
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return svg.getvalue(), pdf.getvalue()
+
+
+def draw_as(chart: Chart, form: str) -> bytes:
+    """In one of matplotlib's formats, such as png."""
+    with _styled():
+        _figure(chart, chart.names).savefig(picture := io.BytesIO(), format=form, dpi=150)
+    return picture.getvalue()
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with _LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def _figure(chart: Chart, teams: Sequence[str]) -> Figure:

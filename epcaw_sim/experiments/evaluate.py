@@ -33,6 +33,7 @@ def evaluate(
     progress: bool = True,
     time_limit: float | None = None,
     metrics: UsersMetrics | None = None,
+    budget: int | None = None,
 ) -> Evaluation:
     """Play every team on every scenario on the same seeds, and write any results to `out`.
 
@@ -44,7 +45,8 @@ def evaluate(
     under `team.` go to every team, and those under `NAME:team.` to one. Each team object plays
     `sequence` episodes in a row. `jobs=None` uses every core, and `cluster` is the address of a
     Dask scheduler. An episode fails after `time_limit` seconds. `metrics` names your own functions
-    from an episode's replay to a number or None.
+    from an episode's replay to a number or None. `budget` is the most tokens that language teams
+    may spend in this call.
 
     With no `out`, nothing is written. With one, calling again resumes, and more `episodes` extend
     the folder.
@@ -68,7 +70,7 @@ def evaluate(
         raise InputError('metrics is a dict of functions by name, such as {"mine": function}.')
     experiment = Experiment([design], evaluation_report, _command(design, out, logs, time_limit))
     jobs = None if cluster and jobs == 1 else jobs
-    return conduct(experiment, out, jobs, cluster, logs, progress, time_limit)
+    return conduct(experiment, out, jobs, cluster, logs, progress, time_limit, budget)
 
 
 def _listed(given: Any) -> list[Any]:

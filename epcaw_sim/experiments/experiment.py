@@ -15,10 +15,13 @@ from epcaw_sim.experiments.estimates import estimates
 from epcaw_sim.experiments.fingerprints import simulator_fingerprint
 from epcaw_sim.experiments.first_manifest import FIRST_RELEASE
 from epcaw_sim.experiments.manifest import Manifest
+from epcaw_sim.experiments.notable import notable_episodes
+from epcaw_sim.experiments.notebook import evaluation_html
+from epcaw_sim.experiments.replays import with_replays
 from epcaw_sim.experiments.report import Report, write_report
 from epcaw_sim.experiments.results import Results, read_results, rows
 from epcaw_sim.experiments.resuming import claim
-from epcaw_sim.experiments.running import Logs, Runner
+from epcaw_sim.experiments.running import Logs, Runner, Terms
 from epcaw_sim.experiments.runs import runs_rows
 from epcaw_sim.experiments.saving import save, write_csv
 from epcaw_sim.experiments.store import (
@@ -33,11 +36,14 @@ from epcaw_sim.experiments.store import (
 )
 from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.experiments.time_limit import check_time_limit
+from epcaw_sim.experiments.transcripts import with_transcripts
 from epcaw_sim.experiments.unfinished import plain_report, with_missing, with_unmeasured
 from epcaw_sim.experiments.work import Meter
 from epcaw_sim.experiments.workers import Workers, start_workers
 from epcaw_sim.files.reading import is_file
 from epcaw_sim.files.writing import check_writable, guarding_inputs, writing
+from epcaw_sim.teams.llm.rehearsal import rehearsing
+from epcaw_sim.teams.llm.spending import Purse, new_purse
 
 Reporter = Callable[[Results], Report]
 Rows = list[dict[str, Any]]
@@ -76,6 +82,9 @@ class Evaluation:
     def __str__(self) -> str:
         return "\n\n".join(map(str, self._printed))
 
+    def _repr_html_(self) -> str:
+        return evaluation_html(self._printed, self.failures, self.report)
+
 
 @guarding_inputs()
 def conduct(
@@ -86,23 +95,39 @@ def conduct(
     logs: Logs = "none",
     progress: bool = True,
     time_limit: float | None = None,
+    budget: int | None = None,
 ) -> Evaluation:
     """Bad input is refused before the folder is touched."""
     if logs not in get_args(Logs):
         raise InputError(f"logs is one of {', '.join(get_args(Logs))}, not {logs!r}.")
     if out is None and logs != "none":
         raise InputError("Logs are kept in a folder, so give one as `out`.")
+    if budget is not None and cluster is not None:
+        raise InputError("A budget can't be kept on a cluster. Use team.max_tokens there.")
     check_time_limit(time_limit)
     folder, cells = None if out is None else Path(out), cells_of(experiment.designs)
     made_by = (experiment.command, __version__, simulator_fingerprint())
     manifest = Manifest(*made_by, cells, experiment.study, experiment.quick)
-    with start_workers(jobs, cluster) as workers, store_to_fill(folder) as store:
+    with (
+        new_purse(budget) as purse,
+        start_workers(jobs, cluster) as workers,
+        store_to_fill(folder) as store,
+    ):
         if folder is not None:
             for name in (EPISODES, SUMMARY, RUNS, REPORT):
                 check_writable(folder / name)
         claim(store, manifest)
-        runner = Runner(cells, folder, store, workers, progress, experiment.meter, time_limit)
+        terms = Terms(experiment.meter, time_limit, purse)
+        runner = Runner(cells, folder, store, workers, progress, terms)
         return _publish(store, manifest, experiment.report, folder, workers, runner.run(logs))
+
+
+def estimate_in_words(design: Design) -> str:
+    """What all its episodes would cost. No server is called, and nothing is written."""
+    with rehearsing(), start_workers(1, None) as workers, store_to_fill(None) as store:
+        cells = cells_of([design])
+        store.begin(Manifest("", __version__, "", cells, "", False))
+        return Runner(cells, None, store, workers, False, Terms(None, None, Purse())).estimate()
 
 
 def rebuild(folder: Path, reporter_of: Callable[[Manifest], Reporter]) -> Evaluation:
@@ -139,6 +164,9 @@ def _publish(
         write_csv(folder / SUMMARY, summary)
         if runs:
             write_csv(folder / RUNS, runs)
+        notable = notable_episodes(store, cells, folder)
+        report = with_replays(report, notable, folder, workers)
+        report = with_transcripts(report, results, notable)
         write_report(folder, report, manifest, failures, workers)
         folder = folder.absolute()
         episodes = partial(_stored_rows, folder, cells)

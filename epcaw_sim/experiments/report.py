@@ -13,7 +13,7 @@ from epcaw_sim.experiments.charts import Chart
 from epcaw_sim.experiments.manifest import Manifest
 from epcaw_sim.experiments.saving import save, write_csv
 from epcaw_sim.experiments.store import REPORT, Failure
-from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.experiments.tables import TextTable, Transcript
 from epcaw_sim.experiments.workers import Died, Workers
 from epcaw_sim.files.formats import Format
 from epcaw_sim.files.writing import writing
@@ -32,7 +32,7 @@ class LinkTable:
 class Chapter:
     title: str
     text: str
-    items: Sequence[TextTable | Chart | LinkTable]
+    items: Sequence[TextTable | Chart | LinkTable | Transcript]
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,49 @@
 """Plays the episodes that an experiment's folder still lacks."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from epcaw_sim.experiments.cells import Cell
+from epcaw_sim.experiments.costs import episodes_at_once, estimate_cost
 from epcaw_sim.experiments.design import PlayableCell
-from epcaw_sim.experiments.fingerprints import digest
-from epcaw_sim.experiments.results import success_of
+from epcaw_sim.experiments.notable import (
+    LOGS,
+    OVERCONFIDENT_LOGS,
+    TRANSCRIPTS,
+    WORST,
+    file_stems,
+    log_name,
+    notable_episodes,
+)
+from epcaw_sim.experiments.recipes import Recipe
 from epcaw_sim.experiments.saving import save
 from epcaw_sim.experiments.store import Failure, Store
 from epcaw_sim.experiments.time_limit import perform_within
 from epcaw_sim.experiments.work import Done, Meter, Raised, Work, compile_kernels, perform
 from epcaw_sim.experiments.workers import Died, Workers
 from epcaw_sim.files.formats import LOG, MEMORY
-from epcaw_sim.replay.reader import SUFFIX
+from epcaw_sim.teams.description import Description, describe
+from epcaw_sim.teams.llm.overlap import overlapped
+from epcaw_sim.teams.llm.rehearsal import Cost
+from epcaw_sim.teams.llm.spending import Purse
 
 Logs = Literal["none", "worst", "all"]
 
 _TENTHS = 10  # lines of progress, where there is no terminal to draw a bar on
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What every episode of a run is played under."""
+
+    meter: Callable[[], Meter] | None
+    time_limit: float | None
+    purse: Purse
 
 
 class Runner:
@@ -34,14 +54,14 @@ class Runner:
         store: Store,
         workers: Workers,
         progress: bool,
-        meter: Callable[[], Meter] | None,
-        time_limit: float | None,
+        terms: Terms,
     ) -> None:
-        self._meter, self._time_limit = meter, time_limit
         self._cells, self._folder, self._store, self._workers = cells, folder, store, workers
+        self._terms, self._stems = terms, file_stems(cells)
         self._first = {cell.fingerprint: cell for cell in reversed(cells)}
         self._console = Console(stderr=True, markup=False, highlight=False, quiet=not progress)
-        self._stems: dict[str, str] = {}
+        self._described: Callable[[Recipe], Description] = cache(lambda r: describe(r.make()))
+        self._over_budget = False
 
     def run(self, logs: Logs) -> int:
         """Returns the number of episodes that were there already."""
@@ -52,8 +72,14 @@ class Runner:
             )
         self._play(works, "Episodes")
         if logs == "worst":
-            self._play(list(self._worst()), "Logs")
+            self._play(list(self._notable()), "Logs")
+        if (purse := self._terms.purse).file:
+            self._say(f"Spent {purse.spent:,} of the budget of {purse.budget:,} tokens.")
         return reused
+
+    def estimate(self) -> str:
+        works, _ = self._missing(log_all=False)
+        return self._estimate(works)[1] or "No team here makes its calls through epcaw-sim."
 
     def _missing(self, log_all: bool) -> tuple[list[Work], int]:
         works, seen, reused = [], set(), 0
@@ -62,31 +88,43 @@ class Runner:
             for seeds in cell.units:
                 if (cell.fingerprint, seeds) not in seen:
                     seen.add((cell.fingerprint, seeds))
-                    work = self._work(cell, seeds, logged=seeds if log_all else ())
-                    if kept.issuperset(seeds):
-                        reused += len(seeds)
-                    if work.logs or not kept.issuperset(seeds):
+                    stored = kept.issuperset(seeds)
+                    paid = not stored and self._described(cell.recipe).transcribed
+                    place = LOGS if log_all else TRANSCRIPTS
+                    work = self._work(
+                        cell, seeds, dict.fromkeys(seeds, place) if log_all or paid else {}
+                    )
+                    reused += len(seeds) * stored
+                    if work.logs or not stored:
                         works.append(work)
         return works, reused
 
-    def _worst(self) -> Iterator[Work]:
-        """Each cell's episode of lowest success. Episodes repeat exactly, so it is played again."""
-        for cell in self._first.values():
-            episodes = self._store.episodes(cell.fingerprint, cell.seeds)
-            scores = [(success_of(episode.summary), episode.seed) for episode in episodes]
-            if scored := [score for score in scores if score[0] is not None]:
-                _, worst = min(scored)
-                seeds = next(unit for unit in cell.units if worst in unit)
-                if (work := self._work(cell, seeds, logged=[worst])).logs:
-                    yield work
+    def _notable(self) -> Iterator[Work]:
+        """Episodes repeat exactly, so one whose log wasn't kept is played again."""
+        assert self._folder is not None
+        wanted: dict[tuple[str, range], dict[int, str]] = {}
+        for episode in notable_episodes(self._store, list(self._first.values()), self._folder):
+            cell, seed = self._first[episode.cell.fingerprint], episode.seed
+            place = LOGS if episode.reason == WORST else OVERCONFIDENT_LOGS
+            copy = self._folder / log_name(LOGS, self._stems[cell.fingerprint], seed)
+            if episode.log is None:
+                seeds = next(unit for unit in cell.units if seed in unit)
+                wanted.setdefault((cell.fingerprint, seeds), {}).setdefault(seed, place)
+            elif place == LOGS and episode.log != copy:
+                save(copy, episode.log.read_bytes(), LOG)
+        for (fingerprint, seeds), places in wanted.items():
+            yield self._work(self._first[fingerprint], seeds, places)
 
-    def _work(self, cell: PlayableCell, seeds: range, logged: Sequence[int]) -> Work:
+    def _work(self, cell: PlayableCell, seeds: range, logged: Mapping[int, str]) -> Work:
+        """`logged` gives the folder for each seed's log."""
         logs, memory = {}, None
         if self._folder is not None:
-            stem = self._stem(self._first[cell.fingerprint])
-            files = {seed: f"logs/{stem}-{seed}{SUFFIX}" for seed in logged}
+            stem = self._stems[cell.fingerprint]
+            files = {seed: log_name(place, stem, seed) for seed, place in logged.items()}
             logs = {
-                seed: name for seed, name in files.items() if not (self._folder / name).exists()
+                seed: name
+                for seed, name in files.items()
+                if logged[seed] == TRANSCRIPTS or not (self._folder / name).exists()
             }
             memory = f"memory/{stem}-{seeds[0]}.json" if cell.recipe.remembers else None
         return Work(
@@ -96,18 +134,19 @@ class Runner:
             seeds,
             logs,
             memory,
-            self._meter,
+            self._terms.meter,
             cell.measures,
+            self._terms.purse,
         )
 
-    def _stem(self, cell: Cell) -> str:
-        """Safe as a file's name on any system, and no other cell's."""
-        if cell.fingerprint not in self._stems:
-            stem = _file_name(cell)
-            rivals = [c for c in self._first.values() if _file_name(c).lower() == stem.lower()]
-            mark = f"-{digest([cell.part, cell.title])[:6]}" if len(rivals) > 1 else ""
-            self._stems[cell.fingerprint] = stem + mark
-        return self._stems[cell.fingerprint]
+    def _estimate(self, works: Sequence[Work]) -> tuple[Cost, str]:
+        if not (paid := [work for work in works if self._described(work.recipe).rehearsable]):
+            return Cost(), ""
+        cost, episodes = estimate_cost(paid), sum(len(work.seeds) for work in paid)
+        return cost, (
+            f"Estimate for {episodes:,} episode{'s' * (episodes > 1)}: {cost}. A model that plans "
+            "well needs fewer, one that reasons writes more, and cached replies cost nothing."
+        )
 
     def _play(self, works: list[Work], noun: str) -> None:
         if not works:
@@ -116,27 +155,51 @@ class Runner:
         # seed by seed, so that a run that is cut short has paired results.
         works.sort(key=lambda work: (-len(work.seeds), work.seeds[0]))
         compile_kernels({work.recipe for work in works})
-        play = perform if self._time_limit is None else partial(perform_within, self._time_limit)
+        cost, estimate = self._estimate(works)
+        if estimate:
+            self._say(estimate)
         total, ended = sum(len(work.seeds) for work in works), 0
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         drawn = self._console.is_terminal
         with Progress(*columns, console=self._console, disable=not drawn) as bar:
             task = bar.add_task(noun, total=total)
-            for work, outcome in self._workers.run(play, works):
+            for work, outcome in self._outcomes(works, cost):
                 self._keep(work, outcome)
                 before, ended = ended, ended + len(work.seeds)
                 bar.update(task, completed=ended)
                 if not drawn and _TENTHS * ended // total > _TENTHS * before // total:
                     self._say(f"{noun}: {ended:,} of {total:,}")
 
+    def _outcomes(
+        self, works: list[Work], cost: Cost
+    ) -> Iterator[tuple[Work, Done | Raised | Died]]:
+        """Episodes that mostly wait share this process, unless they need one of their own."""
+        time_limit, purse = self._terms.time_limit, self._terms.purse
+        if time_limit is not None:
+            yield from self._workers.run(partial(perform_within, time_limit), works)
+            return
+        overlaps = {work: self._described(work.recipe).overlap for work in works}
+        waiting = [] if self._workers.is_cluster else [w for w in works if overlaps[w] > 1]
+        yield from self._workers.run(perform, [w for w in works if not waiting or overlaps[w] == 1])
+        if waiting:
+            allowed = min(overlaps[work] for work in waiting)
+            budget = None if purse.file is None else purse.budget
+            yield from overlapped(
+                perform, waiting, episodes_at_once(waiting, allowed, cost, budget)
+            )
+
     def _keep(self, work: Work, outcome: Done | Raised | Died) -> None:
         if isinstance(outcome, Died):
             outcome = Raised(work.seeds[0], "its worker process died, and died again.", "")
         if isinstance(outcome, Raised):
             cell = self._first[work.fingerprint]
-            failure = Failure(cell.variant, cell.setting, **vars(outcome))
+            failure = Failure(
+                cell.variant, cell.setting, outcome.seed, outcome.message, outcome.traceback
+            )
             self._store.add_failure(failure)
-            self._say(str(failure))
+            if not (outcome.over_budget and self._over_budget):
+                self._say(str(failure))
+            self._over_budget |= outcome.over_budget
             return
         if self._folder is not None:
             for name, content in outcome.files.items():
@@ -150,9 +213,3 @@ class Runner:
 
     def _say(self, text: str) -> None:
         self._console.print(text, soft_wrap=True, emoji=False)
-
-
-def _file_name(cell: Cell) -> str:
-    return re.sub(r"[^\w=.]+", "-", f"{cell.setting} {cell.variant}", flags=re.ASCII).strip("-.")[
-        :120
-    ]

@@ -1,7 +1,8 @@
-"""Tables for people to read."""
+"""Tables and transcripts for people to read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -27,6 +28,23 @@ class TextTable:
         return "\n\n".join(
             filter(None, [_printable(self.title), "\n".join(body), _printable(self.note)])
         )
+
+
+class ShownCall(NamedTuple):
+    """One call to a model."""
+
+    heading: str
+    verdict: str
+    prompt: str
+    reasoning: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    title: str
+    note: str
+    exchanges: Sequence[ShownCall]
 
 
 def _padded(text: str, width: int, left: bool) -> str:

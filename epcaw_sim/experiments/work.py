@@ -27,6 +27,7 @@ from epcaw_sim.scenario.load import scenario_from_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.description import access_of, name_of
 from epcaw_sim.teams.llm.server import ServerError
+from epcaw_sim.teams.llm.spending import OverBudget, Purse, paying_from
 from epcaw_sim.teams.protocol import Team, require_fit
 from epcaw_sim.tracking.feasibility import JUDGING
 
@@ -53,6 +54,7 @@ class Work:
     memory: str | None  # the file that what the team has learned goes to
     meter: Callable[[], Meter] | None  # makes one for each episode
     metrics: UsersMetrics = field(default_factory=dict)
+    purse: Purse = field(default_factory=Purse)
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ class Raised:
     seed: int
     message: str
     traceback: str
+    over_budget: bool = False
 
 
 class _Metered:
@@ -98,7 +101,7 @@ def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> 
     """`starting` is told each seed as its episode begins."""
     done, seed = Done(), work.seeds[0]
     try:
-        with closing(Simulation(_scenario(work.world))) as simulation:
+        with closing(Simulation(scenario_of(work.world))) as simulation, paying_from(work.purse):
             team = work.recipe.make()
             for seed in work.seeds:
                 starting(seed)
@@ -109,7 +112,8 @@ def perform(work: Work, starting: Callable[[int], None] = lambda seed: None) -> 
                     team.save_memory(file)  # type: ignore[attr-defined]
                     done.files[work.memory] = file.read_bytes()
     except ConnectionError as error:  # an outage, of which a traceback tells nothing
-        return Raised(seed, " ".join(str(error).split()) or type(error).__name__, "")
+        message = " ".join(str(error).split()) or type(error).__name__
+        return Raised(seed, message, "", isinstance(error, OverBudget))
     except (ServerError, MetricError, WriteError):
         raise  # no fault of the team's, and other episodes would meet it too
     except (Exception, SystemExit) as error:
@@ -154,6 +158,8 @@ def _scratch(name: str) -> Iterator[Path]:
         file = Path(made, PurePath(name).name)
         try:
             yield file
+        except WriteError:
+            raise
         except OSError as error:
             _raise_if_out_of_room(error, file)
             raise
@@ -169,5 +175,5 @@ def _raise_if_out_of_room(error: BaseException | None, where: Path | None = None
 
 
 @lru_cache(maxsize=8)
-def _scenario(world: str) -> Scenario:
+def scenario_of(world: str) -> Scenario:
     return scenario_from_dict(json.loads(world))

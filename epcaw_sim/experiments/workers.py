@@ -33,6 +33,10 @@ class Workers:
     backend: Any  # joblib's
     count: int  # 1 runs tasks in this process, and -1 is all that a cluster has
 
+    @property
+    def is_cluster(self) -> bool:
+        return self.count == -1
+
     def run(
         self, function: Callable[[Given], Answer], tasks: Iterable[Given]
     ) -> Iterator[tuple[Given, Answer | Died]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -26,6 +27,7 @@ from epcaw_sim.planning.navigator import Mode, Navigator, drive, start_navigator
 from epcaw_sim.planning.routes import Routes, new_routes
 from epcaw_sim.planning.scoring import EVERYTHING, evaluate
 from epcaw_sim.planning.testimony import gather_testimony
+from epcaw_sim.planning.zones import zone_centres
 
 # Takes the arguments of `candidates.propose`.
 Generate: TypeAlias = Callable[
@@ -89,6 +91,15 @@ class PlanningContext:
     def drop(self, robot: int) -> None:
         self.commitments.plans["active"][robot] = False
         self.dropped.append(robot)
+
+    def send(self, robot: int, zone: int) -> bool:
+        """On an errand, to scan the zone. False if no robot can stand in it."""
+        if self._centres[zone] == NONE:
+            return False
+        driver = self.navigator.drivers[robot]
+        driver.errand, driver.scans, driver.charger = self._centres[zone], 0, NONE
+        self.sent.add(robot)
+        return True
 
     def unplanned(self) -> list[int]:
         """Those that hold an order which can still be on time, and have no plan for it."""
@@ -203,6 +214,10 @@ class PlanningContext:
         return Decision(
             actions, self.plans, self.dropped, models, votes=self.votes, rules=self.rules
         )
+
+    @cached_property
+    def _centres(self) -> Array:
+        return zone_centres(self.site)
 
     def _note(self, plan: Plan) -> None:
         write_plan(plan, self.commitments.plans[plan.robot])

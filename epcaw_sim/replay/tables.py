@@ -15,7 +15,7 @@ from epcaw_sim.replay.frame_store import FrameStore
 Table = dict[str, Any]  # each column by name
 
 _VOTE_COLUMNS = "step vote order plan robot item zone member score first_score winner witness"
-_CALL_COLUMNS = "robot role task prompt reply prompt_tokens reply_tokens status problem"
+_CALL_COLUMNS = "robot role task prompt reply prompt_tokens reply_tokens status problem reasoning"
 _STATEMENT_COLUMNS = "step call robot role task fact value stated posterior correct own_posterior"
 _ASSUMPTION_COLUMNS = "step planner robot fact value stated posterior correct own_posterior"
 

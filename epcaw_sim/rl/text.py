@@ -9,11 +9,13 @@ from epcaw_sim.core.robots import Action
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
-from epcaw_sim.teams.llm.view import Wording, describe, plan_line
+from epcaw_sim.teams.llm.view import Wording, describe, latest_sightings, plan_line
 
 
 def text_view(source: Any, robot: int | str, beliefs: bool = False) -> str:
     """A robot's order, the ledger's records that bear on it, and its own evidence.
+
+    One that holds no order is told what it has lately seen.
 
     `source` is an environment, or in a team the pair `(briefing, views)`. `robot` is an index or
     an agent's name. With `beliefs`, the robot's built-in probabilities are added. An environment's
@@ -24,7 +26,8 @@ def text_view(source: Any, robot: int | str, beliefs: bool = False) -> str:
     match source:
         case (Briefing() as briefing, Views() as views):
             check_index(robot, briefing.robots, "robot")
-            return describe(Wording(briefing), views, int(robot), beliefs)
+            seen = latest_sightings(views, int(robot))
+            return describe(Wording(briefing), views, int(robot), beliefs, seen)
     simulation = _simulation_of(source)
     simulation.require_started()
     view = text_view((simulation.briefing, simulation.views()), robot, beliefs)

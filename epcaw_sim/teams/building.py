@@ -9,19 +9,20 @@ from typing import Any
 from epcaw_sim.engine.delivery import RADIO
 from epcaw_sim.errors import InputError, did_you_mean
 from epcaw_sim.files.writing import note_input
-from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.scoring import PLANNER
 from epcaw_sim.teams.aided import AidedTeam
-from epcaw_sim.teams.councils.language import LanguageCouncil
 from epcaw_sim.teams.councils.network import NetworkCouncil
-from epcaw_sim.teams.councils.protocol import Council
 from epcaw_sim.teams.councils.radio import RadioCouncil
 from epcaw_sim.teams.councils.selection import RULES, Rule
 from epcaw_sim.teams.description import Description, fingerprint_of
+from epcaw_sim.teams.fair.policy import FairTeam
+from epcaw_sim.teams.game.readers.baselines import FirstReader, LedgerReader, RandomReader
+from epcaw_sim.teams.game.readers.bayesian import BayesianReader
+from epcaw_sim.teams.game.team import GameTeam
 from epcaw_sim.teams.importing import copy_of, is_reference, maker, resolve
+from epcaw_sim.teams.language import LanguageTeam, check_language, described
 from epcaw_sim.teams.llm.prompts import Prompts
-from epcaw_sim.teams.llm.server import check_setup
-from epcaw_sim.teams.llm.settings import UPKEEP, LanguageSettings
+from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.loop import PlannerTeam
 from epcaw_sim.teams.parts.plus.sightings import PLUS
 from epcaw_sim.teams.parts.protocol import Part
@@ -41,6 +42,12 @@ _PLANNER = Description(
     compiles=(PLANNER, RADIO),
     uses_filter=True,
 )
+_READERS: dict[str, Callable[[], Any]] = {
+    "bayesian": BayesianReader,
+    "ledger": LedgerReader,
+    "random": RandomReader,
+    "first": FirstReader,
+}
 
 
 def team_of(path: Path, settings: TeamSettings, parts: Any) -> Team:
@@ -50,6 +57,12 @@ def team_of(path: Path, settings: TeamSettings, parts: Any) -> Team:
         raise InputError(f"The team {path.stem} doesn't plan, so a part can't join it.")
     if settings.kind == "random":
         return aided(RandomTeam(path.stem, settings.control), settings.remedies)
+    if settings.kind == "fair":
+        return aided(FairTeam(path.stem, settings.control), settings.remedies)
+    if settings.kind == "text":
+        description = Description(remembers=False, settings=(settings.reader, settings.rates))
+        team = GameTeam(path.stem, settings.rates, description, _READERS[settings.reader])
+        return aided(team, settings.remedies)
     if settings.weights is None:
         raise InputError(f"{path}: a trained team needs `weights`, the name of its file.")
     note_input(settings.weights)
@@ -62,30 +75,10 @@ def aided(team: Team, remedies: RemedySettings) -> Team:
 
 
 def language_team(name: str, language: LanguageSettings, parts: Any) -> Team:
-    council = language.council
-    if not language.model.strip():
-        raise InputError(
-            f"The team {name} needs a model. Name one with --set team.model=NAME, and set "
-            "OPENAI_BASE_URL to its server's address, and OPENAI_API_KEY if that needs a key."
-        )
-    if not council.roles and (council.selection != "own" or council.constraints):
-        raise InputError(
-            f"The team {name} has one mind. Constraints, and every selection but `own`, "
-            "need council.roles = true."
-        )
     prompts = Prompts(language.prompts)
-    check_setup()
-    description = replace(
-        _PLANNER,
-        uses_filter=False,
-        plans_from=f"each robot's text view, by {language.model}",
-        settings=(language.model_dump(mode="json", exclude=UPKEEP), prompts.texts),
-    )
-    settings, convene = (
-        TeamSettings(remedies=language.remedies),
-        partial(LanguageCouncil, language, prompts),
-    )
-    return _planner_team(name, settings, convene, parts, description)
+    check_language(name, language)
+    joined = _joined(language.remedies, parts, described(_PLANNER, language, prompts))
+    return LanguageTeam(name, language, prompts, *joined)
 
 
 def _scripted_team(name: str, settings: TeamSettings, parts: Any) -> Team:
@@ -101,16 +94,13 @@ def _scripted_team(name: str, settings: TeamSettings, parts: Any) -> Team:
         compiles=(*_PLANNER.compiles, *(purpose for purpose, used in needs.items() if used)),
     )
     convene = partial(kind, council, settings.refine, _rule(selection))
-    return _planner_team(name, settings, convene, parts, description)
+    return PlannerTeam(name, settings, convene, *_joined(settings.remedies, parts, description))
 
 
-def _planner_team(
-    name: str,
-    settings: TeamSettings,
-    convene: Callable[[PlanningContext], Council],
-    parts: Any,
-    description: Description,
-) -> Team:
+def _joined(
+    chosen: RemedySettings, parts: Any, description: Description
+) -> tuple[list[Part], Description]:
+    """A user's parts and then the remedies, and the description of a team that has them."""
     named = tuple(parts) if isinstance(parts, list | tuple) else (parts,)
     added = [_users_part(each) for each in named]
     if added:
@@ -120,10 +110,10 @@ def _planner_team(
             code=(*description.code, *named),
             fingerprint=[fingerprint_of(part) for part in added],
         )
-    if settings.remedies.used:
-        added.append(remedies := Remedies(settings.remedies, "cells"))
+    if chosen.used:
+        added.append(remedies := Remedies(chosen, "cells"))
         description = remedies.added_to(description)
-    return PlannerTeam(name, settings, convene, added, description)
+    return added, description
 
 
 def _users_part(given: Any) -> Part:

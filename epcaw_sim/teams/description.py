@@ -24,6 +24,9 @@ class Description:
     compiles: tuple[str, ...] = ()  # the purposes of the kernels that it is known to need
     # Its choices rest on the built-in beliefs, so their scores are its own even if it states none.
     uses_filter: bool = False
+    transcribed: bool = False  # it may call a model, so an episode can't be had again for free
+    rehearsable: bool = False  # its calls are ours, so a stand-in can take the model's place
+    overlap: int = 1  # its episodes that may wait for a server at once
 
 
 class ShippedTeam:

@@ -18,6 +18,7 @@ from epcaw_sim.files.settings import (
 from epcaw_sim.files.shipped import shipped
 from epcaw_sim.teams.building import aided, language_team, team_of
 from epcaw_sim.teams.description import name_of
+from epcaw_sim.teams.game.team import agents_team
 from epcaw_sim.teams.importing import is_reference, maker, refusing_exit, resolve
 from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.parts.remedies.calibrator import shipped_calibrators
@@ -80,12 +81,14 @@ def users_team(code: Any, reference: str, arguments: Table) -> Team:
     make = maker(code, reference, {key: arguments[key] for key in arguments if key not in ours})
     with refusing_exit(reference):
         made = make()
+    if hasattr(made, "play") and not hasattr(made, "decide") and not hasattr(made, "act"):
+        return aided(agents_team(name_of(made), made, make), remedies)
     is_policy = hasattr(made, "act") and not hasattr(made, "decide")
     for needed in ("reset",) if is_policy else ("decide", "reset", "control"):
         if not hasattr(made, needed):
             raise InputError(
                 f"{reference} has no `{needed}`. A team has `control`, `reset` and `decide`; "
-                "a policy for one robot has `reset` and `act`."
+                "a policy for one robot has `reset` and `act`; an agent of a text game has `play`."
             )
     return aided(PolicyTeam(name_of(made), made, make) if is_policy else made, remedies)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +18,6 @@ from epcaw_sim.engine.stating import checked_beliefs, stated_vectors
 from epcaw_sim.errors import InputError
 from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.navigator import ERRAND_SCANS, LOW_BATTERY
-from epcaw_sim.planning.zones import zone_centres
 
 _MOST_CANDIDATES = 10_000
 
@@ -137,12 +135,7 @@ class Planner:
         context = self._observing
         check_index(robot, self.briefing.robots, "robot")
         check_index(zone, len(self.briefing.zones), "zone")
-        if not context.commitments.free[robot] or self._centres[zone] == NONE:
-            return False
-        driver = context.navigator.drivers[robot]
-        driver.errand, driver.scans, driver.charger = self._centres[zone], 0, NONE
-        self._context.sent.add(int(robot))
-        return True
+        return bool(context.commitments.free[robot]) and context.send(int(robot), int(zone))
 
     def assume(self, robot: int, model: BeliefModel) -> None:
         """Change a robot's belief model. Of several calls for it in one step, the last counts."""
@@ -158,10 +151,6 @@ class Planner:
         if not self._context.started:
             raise InputError("Call the planner's observe(views) first, at every step.")
         return self._context
-
-    @cached_property
-    def _centres(self) -> Array:
-        return zone_centres(self._context.site)
 
     def _checked(self, plan: Plan) -> Plan:
         check_plan_ranges(self._context.site, self.briefing.robots, plan)

@@ -1,6 +1,6 @@
-"""A language model's answers to the fixed questions. It gives them before it proposes anything."""
+"""A language model's answers to the fixed questions. It sees none of them again."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -26,8 +26,13 @@ class FixedAnswers:
         # By order, item and the step of its receipt; None where the model gave no usable reply.
         self._answers: dict[tuple[int, int, int], Array | None] = {}
 
-    def ask(self, asker: Asker) -> None:
-        due = [(robot, key) for robot, key in self._questions() if key not in self._answers]
+    def ask(self, asker: Asker, only: Collection[int] | None = None) -> None:
+        """Every robot that has a question open, or `only` some."""
+        due = [
+            (robot, key)
+            for robot, key in self._questions()
+            if key not in self._answers and (only is None or robot in only)
+        ]
         if not due or asker.offline:
             return
         try:
@@ -75,11 +80,4 @@ class FixedAnswers:
         question = roles.question(roles.names[0], "locate", forms.whereabouts(places), **fields)
         (answer,) = yield [replace(question, series="fixed")]
         named = {places.index(each["place"]): each["percent"] / 100 for each in answer["places"]}
-        return _completed(named, len(places))
-
-
-def _completed(named: dict[int, float], places: int) -> Array:
-    """The places that were left out share what is left. Too much, or too little, is scaled."""
-    left = max(0.0, 1 - sum(named.values())) / max(1, places - len(named))
-    chances = np.array([named.get(place, left) for place in range(places)])
-    return chances / chances.sum() if chances.any() else np.full(places, 1 / places)
+        return forms.completed(named, len(places))

@@ -10,6 +10,7 @@ from epcaw_sim.planning.context import PlanningContext
 from epcaw_sim.planning.scoring import REFUTED
 from epcaw_sim.teams.councils.answers import FixedAnswers
 from epcaw_sim.teams.councils.protocol import Resolution, Stage, Unfinished
+from epcaw_sim.teams.councils.robots import RobotSitting
 from epcaw_sim.teams.councils.roles import Roles, RoleSitting, against_predictions
 from epcaw_sim.teams.councils.selection import RULES
 from epcaw_sim.teams.llm.asking import Asker, Talk
@@ -21,21 +22,24 @@ from epcaw_sim.teams.llm.view import Wording, plan_line
 
 class LanguageCouncil:
     def __init__(
-        self, settings: LanguageSettings, prompts: Prompts, context: PlanningContext
+        self, settings: LanguageSettings, prompts: Prompts, rates: str, context: PlanningContext
     ) -> None:
+        """`rates` are put before every view, if there are any."""
         selection = settings.council.selection
         self.rule = against_predictions if selection == "ips" else RULES[selection]
         self.floor, self.pause, self.retry = settings.council.floor, settings.pause, 0
         self._settings, self._context, self._words = settings, context, Wording(context.briefing)
         self._asker = Asker(settings, prompts, context.seed)
         self._roles = [
-            Roles(robot, context, self._words, prompts, settings, RoleMemory())
+            Roles(robot, context, self._words, prompts, settings, rates, RoleMemory())
             for robot in range(context.briefing.robots)
         ]
         self._answers = FixedAnswers(context, self._roles)
         self._to_diagnose: list[tuple[Plan, Plan, str]] = []
 
     def convene(self, chair: int) -> RoleSitting:
+        if self._settings.council.size > 1:
+            return RobotSitting(self._roles, chair)
         return RoleSitting(self._roles[chair])
 
     def turns(self, chairs: list[int]) -> list[list[int]]:
@@ -68,13 +72,18 @@ class LanguageCouncil:
             if constraint and constraint not in constraints:
                 constraints.append(constraint)
                 self._context.rules[plan.planner] = list(reversed(constraints))
-        if self._settings.fixed_questions:
+        if self._settings.fixed_questions and self._settings.council.size == 1:
             self._answers.ask(self._asker)
 
     def rules_of(self, robot: int) -> list[str]:
         return list(self._roles[robot].memory.constraints)
 
     def report(self, decision: Decision) -> Decision:
+        if self._settings.fixed_questions and self._settings.council.size > 1:
+            # A chair answers once it has heard its council, which is when the answers are marked.
+            deadlines = self._context.views.robots["deadline"].tolist()
+            ending = [r for r, due in enumerate(deadlines) if due == self._context.views.step + 1]
+            self._answers.ask(self._asker, [*ending, *(plan.planner for plan in decision.plans)])
         beliefs = self._answers.stated(decision)
         return replace(decision, calls=self._asker.take_calls(), beliefs=beliefs)
 

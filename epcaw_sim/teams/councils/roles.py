@@ -37,11 +37,13 @@ class Roles:
     words: Wording
     prompts: Prompts
     settings: LanguageSettings
+    rates: str
     memory: RoleMemory
 
     @property
     def names(self) -> tuple[str, ...]:
-        return ROLES if self.settings.council.roles else ("solo",)
+        council = self.settings.council
+        return ROLES if council.roles else ("solo" if council.size == 1 else "member",)
 
     def question(
         self,
@@ -49,11 +51,14 @@ class Roles:
         task: str,
         form: forms.Form,
         about: Sequence[Plan] = (),
+        also: Sequence[int] = (),
         /,
         **fields: object,
     ) -> Question:
-        assumed = (assumption.fact for plan in about for assumption in plan.assumptions)
+        """Its view has the facts that the plans `about` assume, and those in `also`."""
+        assumed = [*also, *(assumption.fact for plan in about for assumption in plan.assumptions)]
         view = describe(self.words, self.context.views, self.robot, self.settings.beliefs, assumed)
+        view = f"{self.rates}\n\n{view}".lstrip()
         fields |= {"view": view, "memory": self.memory.of(role), "form": form.outline}
         return Question(self.robot, role, task, self.prompts.fill(task, **fields), form)
 
@@ -134,7 +139,7 @@ class RoleSitting:
         own = self._grades[:, 0].tolist()
         overruled = None if own[winner] == max(own) else self._slate[own.index(max(own))]
         plan = yield from self._state(self._slate[winner])
-        return Resolution(plan, overruled, self._vote(winner) if len(own) > 1 else None)
+        return Resolution(plan, overruled, self._vote(winner) if self._grades.size > 1 else None)
 
     def _propose(self, items: list[str]) -> Talk[list[tuple[int, int, int]]]:
         """The robot, item and zone of each proposal."""

@@ -25,17 +25,18 @@ _REMEDIES = (
 )
 
 
-def advice(failure: ServerFailure, request: dict[str, Any]) -> str:
+def advice(failure: ServerFailure, request: dict[str, Any], url: str, key: str) -> str:
+    """`url` and `key` are the names of their variables."""
     model, words = request["model"], failure.words
     if re.search(r"moderation|content (management|filter)", words, re.IGNORECASE):
         return "Its filter stopped a prompt. Relax the filter, or name another team.model."
     if failure.status in (401, 403):
-        return "Check OPENAI_API_KEY."
+        return f"Check {key}."
     if failure.status == 402:
-        return "The credit or quota of OPENAI_API_KEY is spent."
+        return f"The credit or quota of {key} is spent."
     if failure.status == 404:
         return (
-            f"Check that it has the team.model {model!r}, and that OPENAI_BASE_URL ends as its "
+            f"Check that it has the team.model {model!r}, and that {url} ends as its "
             "docs say, usually in /v1."
         )
     for name in request.get("extra_body", ()):

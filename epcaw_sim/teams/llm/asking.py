@@ -10,7 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil
+from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from time import sleep
@@ -19,26 +19,28 @@ from typing import Any, TypeAlias, TypeVar
 from epcaw_sim.core.decision import Call
 from epcaw_sim.core.plans import Assumption
 from epcaw_sim.errors import InputWarning
-from epcaw_sim.teams.llm import server
 from epcaw_sim.teams.llm.cache import Cache
 from epcaw_sim.teams.llm.forms import Form, Unusable
+from epcaw_sim.teams.llm.overlap import queueing, waiting
 from epcaw_sim.teams.llm.prompts import Prompts
 from epcaw_sim.teams.llm.quoting import quoted
+from epcaw_sim.teams.llm.rehearsal import is_rehearsal, stand_in
 from epcaw_sim.teams.llm.request import request_for
 from epcaw_sim.teams.llm.responses import Response, ServerFailure
-from epcaw_sim.teams.llm.settings import LanguageSettings
+from epcaw_sim.teams.llm.server import Server, Unreachable
+from epcaw_sim.teams.llm.settings import LanguageSettings, RobotsModel
+from epcaw_sim.teams.llm.spending import BYTES_PER_TOKEN, Purse, current_purse, tokens_in
 
 T = TypeVar("T")
 Answer: TypeAlias = dict[str, Any]
 
 _LONGEST_WAIT = 60  # seconds
-_BYTES_PER_TOKEN = 4  # about right for English
 
 
 @dataclass(frozen=True)
 class Question:
     robot: int
-    role: str
+    role: str  # with none, there is no system message
     task: str
     text: str
     form: Form
@@ -53,6 +55,8 @@ Talk: TypeAlias = Generator[list[Question], list[Answer], T]
 @dataclass
 class _Inquiry:
     question: Question
+    respondent: RobotsModel
+    server: Server
     key: dict[str, Any]  # by which the cache knows it
     request: dict[str, Any]  # the next to send
     tries: list[Response]  # those from the cache may be ahead of `calls`
@@ -66,12 +70,13 @@ class Asker:
 
     def __init__(self, settings: LanguageSettings, prompts: Prompts, seed: int) -> None:
         self._settings, self._prompts, self._seed = settings, prompts, seed
-        self._cache = Cache(settings.cache)
+        self._cache = Cache(False if is_rehearsal() else settings.cache)
         self._asked: Counter[str] = Counter()  # by series
         self._calls = self._tokens = 0
-        self._model_checked = self._warned = False
+        self._checked: set[tuple[Server, str]] = set()  # each with a model that it has
+        self._warned = False
         self._log: list[Call] = []
-        self.offline: server.Unreachable | None = None  # raised if the cache doesn't suffice
+        self.offline: Unreachable | None = None  # raised if the cache doesn't suffice
 
     def take_calls(self) -> list[Call]:
         calls, self._log = self._log, []
@@ -94,11 +99,11 @@ class Asker:
         return results
 
     def _ask(self, questions: list[Question]) -> list[Answer | None]:
-        inquiries = waiting = [self._open(question) for question in questions]
+        inquiries = pending = [self._open(question) for question in questions]
         for attempt in range(self._settings.server.retries + 1):
-            waiting = self._within_caps([each for each in waiting if each.answer is None])
-            self._send([each for each in waiting if len(each.tries) <= attempt])
-            for inquiry in waiting:
+            pending = self._within_caps([each for each in pending if each.answer is None])
+            self._send([each for each in pending if len(each.tries) <= attempt])
+            for inquiry in pending:
                 self._judge(inquiry, inquiry.tries[attempt])
         for inquiry in inquiries:
             question, calls = inquiry.question, inquiry.calls
@@ -123,15 +128,16 @@ class Asker:
         place = f"{self._seed} {self._asked[question.series]} {question.series}".rstrip()
         # Its own for each question, so that one prompt asked twice is two samples.
         seed = zlib.crc32(place.encode()) >> 1
-        messages = [
-            {"role": "system", "content": prompts.fill("system", role=prompts.fill(question.role))},
-            {"role": "user", "content": question.text},
-        ]
-        request = request_for(self._settings, messages, seed, question.task, question.form)
-        key = request | {"retry": prompts.texts["retry"]}
-        if not self._settings.server.seed:
+        messages = [{"role": "user", "content": question.text}]
+        if question.role:
+            system = prompts.fill("system", role=prompts.fill(question.role))
+            messages.insert(0, {"role": "system", "content": system})
+        respondent = self._settings.of_robot(question.robot)
+        request = request_for(respondent, messages, seed, question.task, question.form)
+        key, server = request | {"retry": prompts.texts["retry"]}, Server(respondent.server.name)
+        if not respondent.server.seed:
             key["sample"] = seed
-        return _Inquiry(question, key, request, self._cache.load(key))
+        return _Inquiry(question, respondent, server, key, request, self._cache.load(server, key))
 
     def _within_caps(self, inquiries: list[_Inquiry]) -> list[_Inquiry]:
         calls, tokens = self._settings.max_calls, self._settings.max_tokens
@@ -145,37 +151,58 @@ class Asker:
             return
         if self.offline:
             raise self.offline
+        if is_rehearsal():
+            for each in inquiries:
+                each.tries.append(stand_in(each.request, each.question.form))
+            return
+        with waiting():
+            self._send_until_answered(inquiries, current_purse())
+
+    def _send_until_answered(self, inquiries: list[_Inquiry], purse: Purse) -> None:
         options = self._settings.server
         retries = options.retries if options.outage_retries is None else options.outage_retries
-        backoff = options.backoff
+        backoff, models = (
+            options.backoff,
+            {(each.server, each.respondent.model) for each in inquiries},
+        )
         while True:
-            if not self._model_checked:
-                self._model_checked = server.check_model(self._settings.model, options.timeout)
-            _together(self._fetch, inquiries, options.concurrency)
+            for server, model in models - self._checked:
+                if server.check_model(model, options.timeout):
+                    self._checked.add((server, model))
+            _together(partial(self._fetch, purse), inquiries, options.concurrency)
             failures = [each.failure for each in inquiries if each.failure]
             inquiries = [each for each in inquiries if each.failure]
             if not failures:
-                self._model_checked = True  # it is up, and lists no models if it hasn't yet
+                self._checked |= models  # they are up, and list no models if they haven't yet
                 return
             if not retries:
-                raise server.outage(failures[0], inquiries[0].request)
+                raise inquiries[0].server.outage(failures[0], inquiries[0].request)
             sleep(min(_LONGEST_WAIT, max(backoff, *(failure.wait for failure in failures))))
             retries, backoff = retries - 1, 2 * backoff
 
-    def _fetch(self, inquiry: _Inquiry) -> None:
-        answer = server.send(inquiry.request, self._settings.server.timeout)
-        if isinstance(answer, ServerFailure):
-            inquiry.failure = answer
-            return
+    def _fetch(self, purse: Purse, inquiry: _Inquiry) -> None:
+        options, request = self._settings.server, inquiry.request
+        asked = tokens_in(_prompt_of(request))
+        # Numbers and a chat template may double a prompt's tokens.
+        most = 2 * asked + inquiry.respondent.server.reply_tokens
+        with purse.holding(most, options.timeout), queueing(inquiry.server) as ahead:
+            # A small server takes its requests in turn, other episodes' too.
+            timeout = options.timeout * (1 + ahead // options.concurrency)
+            answer = inquiry.server.send(request, timeout)
+            if isinstance(answer, ServerFailure):
+                inquiry.failure = answer
+                return
+            written = answer.reply_tokens or tokens_in(answer.reasoning + answer.reply)
+            purse.charge((answer.prompt_tokens or asked) + written)
         inquiry.failure = None
         inquiry.tries.append(answer)
-        self._cache.save(inquiry.key, inquiry.tries)
+        self._cache.save(inquiry.server, inquiry.key, inquiry.tries)
 
     def _judge(self, inquiry: _Inquiry, response: Response) -> None:
         question, messages = inquiry.question, inquiry.request["messages"]
-        prompt = "\n\n".join(message["content"] for message in messages)
+        prompt = _prompt_of(inquiry.request)
         prompt_tokens = response.prompt_tokens or self._estimate(prompt)
-        reply_tokens = response.reply_tokens or self._estimate(response.reply)
+        reply_tokens = response.reply_tokens or self._estimate(response.reasoning + response.reply)
         self._calls += 1
         self._tokens += prompt_tokens + reply_tokens
         problem = _unfinished(response)
@@ -196,12 +223,13 @@ class Asker:
                 "retried" if problem else "valid",
                 problem,
                 () if inquiry.answer is None else tuple(question.stated(inquiry.answer)),
+                response.reasoning,
             )
         )
         if problem:
             text = f"{question.text}\n\n{self._prompts.fill('retry', problem=problem)}"
-            inquiry.request["messages"] = [messages[0], {"role": "user", "content": text}]
-            if self._settings.server.seed:
+            inquiry.request["messages"] = [*messages[:-1], {"role": "user", "content": text}]
+            if inquiry.respondent.server.seed:
                 inquiry.request["seed"] ^= len(inquiry.calls)
 
     def _estimate(self, text: str) -> int:
@@ -209,12 +237,16 @@ class Asker:
         if text and not self._warned:
             self._warned = True
             warnings.warn(
-                f"The server counts no tokens, so they are estimated, at {_BYTES_PER_TOKEN} bytes "
+                f"The server counts no tokens, so they are estimated, at {BYTES_PER_TOKEN} bytes "
                 "of text each, in the results and for team.max_tokens.",
                 InputWarning,
                 stacklevel=1,
             )
-        return ceil(len(text.encode(errors="replace")) / _BYTES_PER_TOKEN)
+        return tokens_in(text)
+
+
+def _prompt_of(request: dict[str, Any]) -> str:
+    return "\n\n".join(message["content"] for message in request["messages"])
 
 
 def _unfinished(response: Response) -> str:

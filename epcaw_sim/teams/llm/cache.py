@@ -13,7 +13,7 @@ from epcaw_sim.errors import InputError, WriteError
 from epcaw_sim.files.folders import cache_folder
 from epcaw_sim.files.writing import check_writable, replacing
 from epcaw_sim.teams.llm.responses import Response
-from epcaw_sim.teams.llm.server import ServerError, base_url
+from epcaw_sim.teams.llm.server import Server, ServerError
 
 VERSION = 1
 _RESPONSES = TypeAdapter(list[Response])
@@ -37,11 +37,11 @@ class Cache:
                 "--set team.cache=DIR, or keep none with --set team.cache=false."
             ) from None
 
-    def load(self, request: dict[str, Any]) -> list[Response]:
+    def load(self, server: Server, request: dict[str, Any]) -> list[Response]:
         """A file that is damaged, or of another version, is as good as none."""
         if self._folder is None:
             return []
-        version, tries = _stored(self._folder / _name(request))
+        version, tries = _stored(self._folder / _name(server, request))
         try:
             # Release 0.1.0 kept the server's failures among the replies.
             replies = [each for each in tries if not each.get("failure")]
@@ -49,11 +49,11 @@ class Cache:
         except (ValueError, TypeError, AttributeError):
             return []
 
-    def save(self, request: dict[str, Any], tries: list[Response]) -> None:
+    def save(self, server: Server, request: dict[str, Any], tries: list[Response]) -> None:
         """A newer epcaw-sim may share the folder, and its files are left alone."""
         if self._folder is None:
             return
-        path = self._folder / _name(request)
+        path = self._folder / _name(server, request)
         if _stored(path)[0] > VERSION:
             return
         try:
@@ -72,7 +72,7 @@ def _stored(path: Path) -> tuple[int, Any]:
         return 0, None
 
 
-def _name(request: dict[str, Any]) -> str:
+def _name(server: Server, request: dict[str, Any]) -> str:
     """Two servers may give one name to different models, so the address counts."""
-    text = json.dumps([base_url(), request], sort_keys=True)
+    text = json.dumps([server.base_url(), request], sort_keys=True)
     return f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.json"

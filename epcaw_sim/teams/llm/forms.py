@@ -1,12 +1,22 @@
 """The shape that each reply must have. A reply is only ever parsed as JSON and checked."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+import numpy as np
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+)
 
+from epcaw_sim.core.arrays import Array
 from epcaw_sim.teams.llm.quoting import SENTENCE_LENGTH, bounded, quoted
 
 # Servers hold a model to the bounds of an integer, and not to those of a float.
@@ -28,6 +38,7 @@ class Unusable(Exception):
 class Form:
     model: type[BaseModel]
     outline: str  # for the prompt, since a model never sees the schema
+    check: Callable[[dict[str, Any]], None] = lambda answer: None  # may raise Unusable
 
     def schema(self, bounds: bool = True) -> dict[str, Any]:
         """Without `bounds` a reply is still held to them, when it is read."""
@@ -47,9 +58,11 @@ class Form:
             raise Unusable("the reply is empty")
         try:
             found = text[text.find("{") : text.rfind("}") + 1]
-            return self.model.model_validate_json(found, strict=True).model_dump()
+            answer = self.model.model_validate_json(found, strict=True).model_dump()
         except ValidationError as error:
             raise Unusable(_problem(error)) from None
+        self.check(answer)
+        return answer
 
 
 def proposals(items: Sequence[str], zones: Sequence[str], robots: Sequence[int], most: int) -> Form:
@@ -73,11 +86,21 @@ def whereabouts(places: Sequence[str]) -> Form:
     return Form(_object("whereabouts", {"places": entries}), outline + _spellings(respelt))
 
 
-def scores(plans: Sequence[str], peers: Sequence[str]) -> Form:
-    """For each plan a score, and one predicted for each peer."""
+def completed(named: dict[int, float], places: int) -> Array:
+    """The places that were left out share what is left. Too much, or too little, is scaled."""
+    left = max(0.0, 1 - sum(named.values())) / max(1, places - len(named))
+    shares = np.array([named.get(place, left) for place in range(places)])
+    return shares / shares.sum() if shares.any() else np.full(places, 1 / places)
+
+
+def scores(plans: Sequence[str], peers: Sequence[str], remark: bool = False) -> Form:
+    """For each plan a score, and one predicted for each peer; and perhaps a sentence."""
     marks = dict.fromkeys(("score", *peers), _GRADE)
-    outline = _outline(dict.fromkeys(plans, _outline(dict.fromkeys(marks, "1-5"))))
-    return Form(_object("scores", dict.fromkeys(plans, _object("marks", marks))), outline)
+    fields: dict[str, Any] = dict.fromkeys(plans, _object("marks", marks))
+    outline = dict.fromkeys(plans, _outline(dict.fromkeys(marks, "1-5")))
+    if remark:
+        fields["remark"], outline["remark"] = _SENTENCE, '"ONE SENTENCE"'
+    return Form(_object("scores", fields), _outline(outline))
 
 
 def percents(names: Sequence[str]) -> Form:
@@ -85,8 +108,38 @@ def percents(names: Sequence[str]) -> Form:
     return Form(_object("percents", dict.fromkeys(names, _PERCENT)), outline)
 
 
+def chances(options: Sequence[str]) -> Form:
+    """A percent for each option, which may be any text. They are read in the options' order."""
+    respelt = _respelt(options)
+    spellings = [respelt.get(option, option) for option in options]
+    fields = {
+        f"option{index}": Annotated[
+            _PERCENT, Field(validation_alias=AliasChoices(spelling, option))
+        ]
+        for index, (option, spelling) in enumerate(zip(options, spellings, strict=True))
+    }
+    outline = ", ".join(f"{quoted(spelling)}: PERCENT" for spelling in spellings)
+    return Form(_object("chances", fields), f"{{{outline}}}", _not_all_zero)
+
+
+def percent_reply(options: Sequence[str], shares: Sequence[float]) -> str:
+    """The reply to `chances` that is nearest to these shares, and adds up to 100."""
+    percents = [int(100 * share) for share in shares]
+    by_remainder = sorted(range(len(shares)), key=lambda at: percents[at] - 100 * shares[at])
+    for index in by_remainder[: 100 - sum(percents)]:
+        percents[index] += 1
+    respelt = _respelt(options)
+    named = (f"{quoted(respelt.get(o, o))}: {p}" for o, p in zip(options, percents, strict=True))
+    return f"{{{', '.join(named)}}}"
+
+
 def sentence(name: str) -> Form:
     return Form(_object(name, {name: _SENTENCE}), _outline({name: '"ONE SENTENCE"'}))
+
+
+def _not_all_zero(answer: dict[str, Any]) -> None:
+    if not any(answer.values()):
+        raise Unusable("every percent is 0, and they must add up to 100")
 
 
 def _object(title: str, fields: dict[str, Any]) -> type[BaseModel]:

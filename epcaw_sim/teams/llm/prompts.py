@@ -13,12 +13,14 @@ _EVERY_TASK = ("view", "memory", "form")
 # Each file, with the placeholders that it may use.
 FIELDS: dict[str, tuple[str, ...]] = {
     "system": ("role",),
-    **dict.fromkeys(("solo", "planner", "executor", "diagnoser", "critic"), ()),
+    **dict.fromkeys(("solo", "planner", "executor", "diagnoser", "critic", "member"), ()),
     "locate": (*_EVERY_TASK, "item", "places"),
     "propose": (*_EVERY_TASK, "count", "choices"),
     "criticise": (*_EVERY_TASK, "plan"),
     "score": (*_EVERY_TASK, "plans", "predict"),
+    "review": (*_EVERY_TASK, "chair", "product", "left", "plans", "predict", "remark"),
     "predict": ("peers",),
+    "remark": (),
     "commit": (*_EVERY_TASK, "plan", "assumptions"),
     "diagnose": (*_EVERY_TASK, "plan", "overruled", "outcome"),
     "retry": ("problem",),

@@ -13,9 +13,9 @@ def bounded(text: str, length: int) -> str:
     return plain if len(plain) <= length else f"{plain[: length - 1]}…"
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, length: int = SENTENCE_LENGTH) -> str:
     """Some servers read `<|im_end|>` and its like as the end of a turn, so `<` is escaped too."""
-    return json.dumps(bounded(text, SENTENCE_LENGTH), ensure_ascii=False).replace("<", "\\u003c")
+    return json.dumps(bounded(text, length), ensure_ascii=False).replace("<", "\\u003c")
 
 
 def labels(names: Sequence[str]) -> tuple[str, ...]:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from epcaw_sim.teams.llm.forms import Form
-from epcaw_sim.teams.llm.settings import LanguageSettings
+from epcaw_sim.teams.llm.settings import RobotsModel
 
 
 def request_for(
-    settings: LanguageSettings, messages: list[dict[str, str]], seed: int, task: str, form: Form
+    settings: RobotsModel, messages: list[dict[str, str]], seed: int, task: str, form: Form
 ) -> dict[str, Any]:
     options = settings.server
     request: dict[str, Any] = {"model": settings.model, "messages": messages}

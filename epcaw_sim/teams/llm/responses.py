@@ -21,6 +21,7 @@ class Response:
     reply_tokens: int = 0
     cut_off: bool = False
     refused: bool = False  # `reply` is then the model's reason, if it gave one
+    reasoning: str = ""  # where the server gives it apart from the reply
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def read_answer(status: int, body: str, headers: Mapping[str, str]) -> Response 
         return ServerFailure("sent something other than a chat completion", _words(data))
     counts = (_at(data, "usage", name) for name in ("prompt_tokens", "completion_tokens"))
     prompt, written = (n if type(n) is int and 0 <= n < 2**31 else 0 for n in counts)
-    return Response(text, prompt, written, finish == "length", refused)
+    return Response(text, prompt, written, finish == "length", refused, _reasoning(message))
 
 
 def _at(data: Any, *path: str | int) -> Any:
@@ -73,6 +74,14 @@ def _text(content: Any) -> str | None:
         content = "".join(text for part in content if isinstance(text := _at(part, "text"), str))
     content = content or ""
     return content.encode(errors="replace").decode() if isinstance(content, str) else None
+
+
+def _reasoning(message: Any) -> str:
+    """llama.cpp and DeepSeek use the first key; vLLM, Ollama and OpenRouter the second."""
+    content = _at(message, "content")
+    parts = [_at(part, "thinking") for part in content] if isinstance(content, list) else []
+    given = _at(message, "reasoning_content") or _at(message, "reasoning")
+    return "".join(_text(each) or "" for each in (given, *parts))
 
 
 def _failure(status: int, error: Any, wait: float) -> ServerFailure:

@@ -6,6 +6,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.facts import CERTAIN, STOCK, Kind, Need, Subject
+from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.site import (
     Site,
@@ -21,6 +22,7 @@ from epcaw_sim.teams.llm.quoting import labels, quoted
 
 _NEAREST = 6  # gates and chargers that are listed
 _MISSES = 8  # for an item: the latest
+_SIGHTINGS = 12
 _GUESSES = 3  # values of a fact, when beliefs are shown
 
 
@@ -73,6 +75,21 @@ def describe(
     if state.order != NONE and state.load == NONE:
         lines.append(_zones_line(words, views, robot))
     return "\n".join(lines)
+
+
+def latest_sightings(views: Views, robot: int) -> list[int]:
+    """For a robot with no order, the items in stock that it has most lately seen."""
+    if views.robots["order"][robot] != NONE:
+        return []
+    known, items = knowledge_of(views), len(site_of(views).shelves)
+    return sorted(seen_items(known, robot, items)[:_SIGHTINGS])
+
+
+def seen_items(known: Knowledge, robot: int, items: int) -> list[int]:
+    """Those in stock of which it holds a sighting, the latest first."""
+    seen = known.sightings[robot, :items]
+    held = np.flatnonzero((seen["value"] != NONE) & (known.ledger["value"][:items] != NONE))
+    return held[np.argsort(-seen["step"][held], kind="stable")].tolist()
 
 
 def _order_facts(site: Site, views: Views, robot: int) -> list[int]:

@@ -1,0 +1,1 @@
+"""The warehouse as turns and tools, for agents that read and write."""
