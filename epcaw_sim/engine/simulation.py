@@ -10,7 +10,7 @@ from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array, raw, read_only
 from epcaw_sim.core.decision import Decision, Vote
 from epcaw_sim.core.knowledge import Knowledge
-from epcaw_sim.core.messages import MESSAGE
+from epcaw_sim.core.messages import CHANNEL_TOPIC, MESSAGE
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.robots import ACTIONS
@@ -176,6 +176,8 @@ class Simulation(Batch):
         site, tracker, sight = self.site, self.state.tracker, _SIGHTS[self.access]
         if sight != self._sight:
             tracker.totals["sight"] = self._sight = sight
+        if self._channel and self.outbox.spoken.any():
+            self._fairness.note_messages(self.laws, CHANNEL_TOPIC)
         self._fairness.note(decision, sight, site, self.state.minds.beliefs[0])
         if decision.plans or decision.calls:
             posterior, own = tracker.posterior[0], tracker.own[0]

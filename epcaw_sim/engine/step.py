@@ -68,7 +68,7 @@ def advance_world(site: Site, laws: Laws, state: State, stated: Array) -> None:
         _score_stated(site, world, tracker, stated)
     note_claims(world, tracker, state.confidence)
     mark_answers(site, world, tracker, minds.beliefs, state.answers)
-    _enact(site, laws, state, stated if len(stated) > 0 else minds.beliefs)
+    _enact(site, laws, state, stated if len(stated) > 0 else state.known.beliefs)
     step_world(site, laws, world, state.actions, state.known.beliefs)
     age_minds(site, minds, laws.assumed)
     if world.clock.step == laws.faults.shift_at:

@@ -12,9 +12,10 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from epcaw_sim.core.arguments import check_index
-from epcaw_sim.core.arrays import Array
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.engine.batch import MAX_SEED
+from epcaw_sim.engine.channel import checked_messages
 from epcaw_sim.engine.checks import checked_action, checked_actions
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
@@ -95,7 +96,11 @@ class SingleRobotEnv(gymnasium.Env):
         decision = Decision([own]) if self._alone else consult(self._team, simulation)
         actions = checked_actions(decision.actions, simulation.scenario.robots, simulation.choices)
         actions[_LEARNER] = own
-        decision = replace(decision, actions=actions, beliefs=None, confidence=None)
+        words = decision.messages
+        if words is not None:  # the team doesn't speak for the learner
+            words = checked_messages(simulation.site, (simulation.robots,), words)
+            words[_LEARNER] = NONE
+        decision = replace(decision, actions=actions, beliefs=None, confidence=None, messages=words)
         simulation.step(decision := self._declared.amend(decision))
         self._declared = Declaration()
         self._watchers.note(decision)

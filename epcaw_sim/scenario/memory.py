@@ -8,9 +8,11 @@ _NUMBER = 4  # bytes of a probability or a step
 
 
 def radio_bytes(scenario: Scenario) -> int:
-    """Every message that can be on the air, and who has heard it."""
+    """Every message that can be on the air, who has heard it, and the slots for learned ones."""
+    channel = scenario.settings.radio.channel
+    slots = scenario.robots**2 * (1 + channel) * _NUMBER if channel else 0
     messages = MAX_SENDS * scenario.robots * (scenario.settings.radio.delay + 2)
-    return messages * (MESSAGE.itemsize + scenario.robots)
+    return messages * (MESSAGE.itemsize + scenario.robots) + slots
 
 
 def knowledge_bytes(scenario: Scenario) -> int:

@@ -196,6 +196,11 @@ def test_a_policy_sends_what_its_message_method_returns():
     env = started()
     seen = env.step(env.actions_from(PolicyTeam("talker", Talker(), Talker)))[0]
     assert channels(env, seen)[0, 1:].tolist() == [[1, 1, 1, 0]] * 3
+    team = PolicyTeam("talker", Talker(), Talker)
+    single = gymnasium.make("epcaw/tiny-v0", overrides=FOUR, team=team)
+    single.reset(seed=0)
+    seen, *_, info = single.step(0)  # the team doesn't speak for the learner
+    assert seen["observation"][env.observation_slices["channel"]].sum() == 9 and info["bits"] == 0
 
 
 @pytest.mark.parametrize("talks", [False, True])

@@ -13,6 +13,7 @@ from tests.support import INTERACT, act, red, robots, staged
 STATED = {"belief.planner": "stated"}
 PLANS = {"control": "plans"}
 KINDS = ("stock", "gate", "charger", "weight", "skill")
+SURE_GRIPS = {"skill": np.full((8, 16, 2), [1, 0])}
 
 
 def posteriors(env):
@@ -92,17 +93,18 @@ def first_offers(seen):
 
 def test_a_steered_episode_verifies_and_forks(tmp_path):
     path, keys = tmp_path / "a.jsonl", PLANS | STATED | {"steps": 150, "orders.rate": 0.8}
+    keys["skill.slip"] = [0.1, 0.9]  # so that verdicts rest on stated skills
     env = epcaw_sim.record(epcaw_sim.parallel_env(overrides=keys), path)
     history = [env.reset(seed=2)[0]]
     while env.agents:
-        env.unwrapped.declare(beliefs=posteriors(env.unwrapped))
+        env.unwrapped.declare(beliefs=posteriors(env.unwrapped) | SURE_GRIPS)
         history.append(env.step(first_offers(history[-1]))[0])
     assert verify(read_log(path)).difference is None
     fork = epcaw_sim.load_replay(path).env_at(90)
     seen = fork.observations()
     for then in history[90:120]:
         assert all(np.array_equal(seen[a]["observation"], then[a]["observation"]) for a in seen)
-        fork.declare(beliefs=posteriors(fork))
+        fork.declare(beliefs=posteriors(fork) | SURE_GRIPS)
         seen = fork.step(first_offers(seen))[0]
 
     lines = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]

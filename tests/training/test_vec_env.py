@@ -1,3 +1,6 @@
+import sys
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -120,3 +123,39 @@ def test_plain_ppo_runs_on_it_normalised_and_repeats_on_a_seed():
         return model.policy.parameters_to_vector().tolist()
 
     assert trained(0) == trained(0) != trained(1)
+
+
+def test_slots_of_different_worlds_get_their_own_tables_end_to_end():
+    worlds = [
+        {"observation.layout": "entities", "map.file": m} for m in ("tiny.map", "stockroom.map")
+    ]
+    env = epcaw_sim.sb3_env("tiny", 2, worlds, 1, ["self", "obstacles", "self_mask"])
+    env.seed(0)
+    found = env.reset()
+    for world, summary in enumerate(env._worlds.summaries()):
+        own = epcaw_sim.parallel_env("tiny", overrides=worlds[world]).reset(summary["seed"])[0]
+        for robot, seen in enumerate(own.values()):
+            expected = np.concatenate([seen[name].ravel() for name in env.inputs])
+            assert np.array_equal(found[2 * world + robot], expected)
+    env.set_options({"overrides": worlds[0] | {"stock.record_error": 0, "stock.drift": 0}})
+    env.reset(), env.step(np.zeros(4, int))
+    assert [summary["wrong_records"] for summary in env._worlds.summaries()] == [0, 0]
+
+
+def test_one_world_can_be_filmed_and_logged(monkeypatch, tmp_path):
+    from stable_baselines3.common.vec_env import VecVideoRecorder
+
+    moviepy = Mock()  # which only encodes the frames, and would hold Pillow back a version
+    for name in ("moviepy", "moviepy.video.io.ImageSequenceClip"):
+        monkeypatch.setitem(sys.modules, name, moviepy)
+    env = epcaw_sim.sb3_env("tiny", 2, {"steps": 3}, 1, render_mode="rgb_array", render_world=1)
+    env = VecVideoRecorder(env, str(tmp_path), lambda step: step == 0, video_length=4)
+    env = epcaw_sim.record(env, tmp_path / "{episode}.gz", world=1)
+    env.reset()
+    infos = [env.step(np.full(4, 1 + step))[3] for step in range(4)]
+    env.close()
+    (frames,), options = moviepy.ImageSequenceClip.call_args
+    assert options == {"fps": 10} and len({frame.tobytes() for frame in frames}) == 5
+    assert frames[0].dtype == np.uint8 and frames[0].shape[-1] == 3
+    logged = epcaw_sim.load_replay(tmp_path / "0.gz").summary
+    assert logged["seed"] == infos[2][2]["summary"]["seed"] and logged["steps"] == 3
