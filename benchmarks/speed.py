@@ -98,6 +98,27 @@ def growth(options: argparse.Namespace) -> None:
     )
 
 
+def batches(options: argparse.Namespace) -> None:
+    """Against a batch of one scenario with the flat observation, on one thread."""
+    cases: dict[str, list[dict[str, Any]]] = {
+        "The flat observation": [{}],
+        "`entities`": [{"observation.layout": "entities"}],
+        "16 rates of drift": [{"stock.drift": 1 + n / 100} for n in range(16)],
+    }
+    for robots in options.robots:
+        given = {"robots": robots, "threads": 1}
+        subjects = {name: Subject("epcaw_vector", given | {"dealt": cases[name]}) for name in cases}
+        times = _timed(subjects, options)
+        flat = next(iter(times.values()))
+        table(
+            [f"`vector_env`, {robots} robots", "µs a step", "Of the first"],
+            *(
+                [label, micros(each), each.over(flat) if each is not flat else ""]
+                for label, each in times.items()
+            ),
+        )
+
+
 def compiling(options: argparse.Namespace) -> None:
     def cold(words: list[str], released: bool) -> float:
         with tempfile.TemporaryDirectory() as empty:
@@ -119,7 +140,7 @@ def compiling(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, teams, growth, compiling)}
+    parts = {part.__name__: part for part in (peers, teams, growth, batches, compiling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="just these tables")
     parser.add_argument("--robots", type=int, nargs="+", default=[16, 64], help="beside the peers")

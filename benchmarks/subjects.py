@@ -61,11 +61,18 @@ def epcaw_reset(robots: int) -> Stepper:
 
 
 def epcaw_vector(
-    robots: int, threads: int | None = None, worlds: int = BATCH, items: int | None = None
+    robots: int,
+    threads: int | None = None,
+    worlds: int = BATCH,
+    items: int | None = None,
+    dealt: list[dict[str, Any]] | None = None,
 ) -> Stepper:
+    """`dealt` is more overrides, for the worlds in turn, which the first release can't take."""
     import epcaw_sim
 
-    env = epcaw_sim.vector_env("logistics", worlds, _keys(robots, items), threads)
+    keys = _keys(robots, items)
+    overrides = [keys | own for own in dealt] if dealt else keys
+    env = epcaw_sim.vector_env("logistics", worlds, overrides, threads)
     env.reset(seed=0)
     actions, kept = itertools.cycle(_actions(7, worlds, robots)), [None]
 

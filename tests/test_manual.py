@@ -8,7 +8,7 @@ from epcaw_sim.teams.settings import TeamSettings
 from tests.support import started
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/environment.md", "docs/metrics.md", "docs/teams.md"]
+PAGES = ["README.md", "docs/environment.md", "docs/messages.md", "docs/metrics.md", "docs/teams.md"]
 
 
 def text_of(page):
