@@ -7,7 +7,7 @@ import numpy as np
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.choices import RadioAction
-from epcaw_sim.core.robots import FIRST_MOVE, Action, Outcome
+from epcaw_sim.core.robots import ACTIONS, FIRST_MOVE, Action, Outcome
 from epcaw_sim.engine.observation import CHANNELS, LEAD_SIZE
 from epcaw_sim.teams.fair.charting import Sketch, Spot, around, distance
 
@@ -31,6 +31,7 @@ class Fetcher:
         self._roaming_to: Spot | None = None
         self._avoided: dict[Spot, int] = {}  # until which step
         self._step = self._scanned = 0
+        self._mask: list[int] = []
         self._informed = False  # it has asked since its order came or its last lead failed
 
     def act(self, observation: Mapping[str, Array]) -> int:
@@ -38,7 +39,7 @@ class Fetcher:
         if self._read("loaded")[0]:
             dock = self._sketch.spot(self._read("to_dock"), self._here)
             return self._do(Action.INTERACT) if self._here == dock else self._towards(dock, 0)
-        if self._may(RadioAction.ASK) and not self._informed:
+        if self._may_ask() and not self._informed:
             return RadioAction.ASK
         if (rack := self._best_lead()) and distance(self._here, rack) <= 1:
             return self._do(Action.INTERACT)
@@ -55,12 +56,17 @@ class Fetcher:
         return self._vector[self._slices[name]].tolist()
 
     def _may(self, action: int) -> bool:
-        return action < len(self._mask) and bool(self._mask[action])
+        return bool(self._mask[action])
+
+    def _may_ask(self) -> bool:
+        # Messages repeat the actions 1 + 2ⁿ times, so only radio actions leave a remainder.
+        return len(self._mask) % ACTIONS > 0 and self._may(RadioAction.ASK)
 
     def _do(self, action: Action) -> int:
         return action if self._may(action) else Action.WAIT
 
     def _take_in(self, observation: Mapping[str, Array]) -> None:
+        could_ask = self._may_ask()
         self._vector, self._mask = observation["observation"], observation["action_mask"].tolist()
         self._step, sketch = self._step + 1, self._sketch
         self._leads = self._vector[self._slices["belief_leads"]].reshape(-1, LEAD_SIZE).tolist()
@@ -82,9 +88,9 @@ class Fetcher:
         for spot in set(around(self._here) if self._open else ()) - {*self._open} - sketch.solid:
             self._avoided[spot] = self._step + _AVOID_FOR
         self._avoided = {spot: until for spot, until in self._avoided.items() if until > self._step}
-        # Asking shows as a wait.
+        asked = could_ask and outcome == Outcome.WAITED  # which is how asking shows
         failed = outcome in (Outcome.ABSENT, Outcome.TOO_HEAVY) or not self._read("has_order")[0]
-        self._informed = not failed and (self._informed or outcome == Outcome.WAITED)
+        self._informed = (self._informed or asked) and not failed
 
     def _best_lead(self) -> Spot | None:
         here, weak = self._here, not self._read("strong")[0]
