@@ -28,6 +28,7 @@ class WarehouseTorchEnv(EnvBase):
         self._robots = robots = (worlds.num_envs, worlds.num_robots)
         self.group_map = {GROUP: [f"{GROUP}_{index}" for index in range(worlds.num_robots)]}
         self.observation_slices, self.declare = worlds.observation_slices, worlds.declare
+        self.observation_columns = worlds.observation_columns
         self.truth, self.beliefs, self.summaries = worlds.truth, worlds.beliefs, worlds.summaries
         self.posterior, self.own_posterior = worlds.posterior, worlds.own_posterior
 
@@ -41,12 +42,12 @@ class WarehouseTorchEnv(EnvBase):
         # Only the infos themselves say which keys they have.
         infos = {name: Unbounded((*robots, 1)) for name in _own(worlds.reset()[1])}
         self.observation_spec = self._of_robots(
-            **parts, action_mask=mask, info=Composite(infos, shape=robots)
+            {**parts, _MASK: mask, "info": Composite(infos, shape=robots)}
         )
         state = (*self.batch_size, *worlds.state_space.shape)
         self.observation_spec["state"] = Bounded(-1, 1, state)
-        self.action_spec = self._of_robots(action=Categorical(mask.shape[-1], robots))
-        self.reward_spec = self._of_robots(reward=Unbounded((*robots, 1)))
+        self.action_spec = self._of_robots({"action": Categorical(mask.shape[-1], robots)})
+        self.reward_spec = self._of_robots({"reward": Unbounded((*robots, 1))})
         flag = Categorical(2, (*self.batch_size, 1), dtype=torch.bool)
         self.done_spec = Composite({name: flag.clone() for name in _ENDS}, shape=self.batch_size)
 
@@ -54,7 +55,7 @@ class WarehouseTorchEnv(EnvBase):
         self._worlds.close_extras()
         super().close(**options)
 
-    def _of_robots(self, **specs: Any) -> Composite:
+    def _of_robots(self, specs: dict[str, Any]) -> Composite:
         return Composite({GROUP: Composite(specs, shape=self._robots)}, shape=self.batch_size)
 
     def _set_seed(self, seed: Any) -> None:
