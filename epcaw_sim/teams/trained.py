@@ -8,7 +8,7 @@ from epcaw_sim.engine.batch import Batch
 from epcaw_sim.errors import InputError
 from epcaw_sim.teams.description import Description, ShippedTeam
 from epcaw_sim.teams.inputs import gather
-from epcaw_sim.teams.weights import Weights
+from epcaw_sim.teams.weights import Weights, best_allowed
 
 
 class TrainedTeam(ShippedTeam):
@@ -48,6 +48,5 @@ class TrainedTeam(ShippedTeam):
         observations, names = views.observations(), self.weights.header.inputs
         stacked = {key: np.stack([each[key] for each in observations]) for key in observations[0]}
         logits = self.weights.logits(gather(stacked, self._slices, names))
-        if not self.greedy:  # the largest logit plus Gumbel noise is a draw from the softmax
-            logits = logits + self._chance.gumbel(size=logits.shape)
-        return Decision(np.where(stacked["action_mask"], logits, -np.inf).argmax(axis=1))
+        chance = None if self.greedy else self._chance
+        return Decision(best_allowed(logits, stacked["action_mask"], chance))

@@ -55,11 +55,7 @@ class Weights:
     arrays: Mapping[str, Array]
 
     def logits(self, inputs: Array) -> Array:
-        """(..., actions). Every layer but the last ends in tanh."""
-        for layer in range(self.header.layers):
-            weight, bias = (self.arrays[name] for name in layer_names(layer))
-            inputs = (np.tanh(inputs) if layer else inputs) @ weight.T + bias
-        return inputs
+        return logits_of(self.arrays, self.header.layers, inputs)
 
     def stripped(self) -> "Weights":
         """With only the arrays that it takes to act."""
@@ -69,6 +65,21 @@ class Weights:
 
 def layer_names(layer: int) -> tuple[str, str]:
     return f"weight_{layer}", f"bias_{layer}"
+
+
+def logits_of(arrays: Mapping[str, Array], layers: int, inputs: Array) -> Array:
+    """(..., actions). Every layer but the last ends in tanh."""
+    for layer in range(layers):
+        weight, bias = (arrays[name] for name in layer_names(layer))
+        inputs = (np.tanh(inputs) if layer else inputs) @ weight.T + bias
+    return inputs
+
+
+def best_allowed(logits: Array, masks: Array, chance: np.random.Generator | None) -> Array:
+    """A draw among the allowed actions or, with no `chance`, the likeliest of them."""
+    if chance is not None:  # the largest logit plus Gumbel noise is a draw from the softmax
+        logits = logits + chance.gumbel(size=logits.shape)
+    return np.where(masks, logits, -np.inf).argmax(axis=-1)
 
 
 def write_weights(path: Path, weights: Weights) -> None:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from epcaw_sim.rl.training.regimes import REGIMES
+from epcaw_sim.rl.training.regimes import CENTRAL, REGIMES
 
 
 @pytest.fixture
@@ -27,3 +27,4 @@ def few_worlds(extra, monkeypatch):
     """Eight robots at once, so that a round takes a moment."""
     for control, regime in REGIMES.items():
         monkeypatch.setitem(REGIMES, control, replace(regime, slots=8))
+    monkeypatch.setattr("epcaw_sim.rl.training.regimes.CENTRAL", replace(CENTRAL, slots=8))

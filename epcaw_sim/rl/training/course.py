@@ -13,6 +13,7 @@ from epcaw_sim.errors import InputError
 from epcaw_sim.rl.training.curve import draw_curve
 from epcaw_sim.rl.training.files import Files
 from epcaw_sim.rl.training.learner import Learner
+from epcaw_sim.rl.training.mappo.learner import CentralLearner
 from epcaw_sim.scenario.load import scenario_to_dict
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.schema import Settings
@@ -51,11 +52,13 @@ class Course:
     So wherever a run is stopped, what is kept is the policy of a whole number of rounds.
     """
 
-    def __init__(self, learner: Learner, timesteps: int, files: Files, command: str) -> None:
+    def __init__(
+        self, learner: Learner | CentralLearner, timesteps: int, files: Files, command: str
+    ) -> None:
         self._learner, self._files, self._command = learner, files, command
         self.rounds = math.ceil(timesteps / learner.round_size)
         self._latest: Weights | None = None
-        outline = [_as_first_released(learner.scenario), learner.seed, learner.env.inputs]
+        outline = [_as_first_released(learner.scenario), learner.seed, learner.inputs]
         self._run = hashlib.sha256(json.dumps([*outline, asdict(learner.regime)]).encode())
 
     @property
@@ -85,8 +88,8 @@ class Course:
             success = learner.play_round(number, self.rounds)
             header = PolicyHeader(
                 control=learner.scenario.settings.control,
-                inputs=learner.env.inputs,
-                actions=learner.env.action_masks().shape[1],
+                inputs=learner.inputs,
+                actions=learner.actions,
                 layers=len(learner.regime.hidden) + 1,
                 timesteps=(number + 1) * learner.round_size,
                 command=self._command,

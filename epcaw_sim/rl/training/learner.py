@@ -12,11 +12,10 @@ from stable_baselines3.common.utils import ConstantSchedule
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.rl.training.buffer import DecisionBuffer
 from epcaw_sim.rl.training.regimes import REGIMES
+from epcaw_sim.rl.training.state import restore_state, state_of
 from epcaw_sim.rl.training.vec_env import RobotVecEnv
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.weights import layer_names
-
-_ADAM = ("step", "exp_avg", "exp_avg_sq")
 
 
 class Learner:
@@ -37,6 +36,7 @@ class Learner:
         rollout = max(2, math.ceil(scenario.steps / rollouts))
         self.round_size = rollouts * rollout * self.env.num_envs  # robot-steps
         self.scenario, self.seed = scenario, seed
+        self.inputs, self.actions = self.env.inputs, int(self.env._worlds._batch.choices)
         torch.set_num_threads(1)  # sums, and so the weights, would depend on the number of cores
         self.model = MaskablePPO(
             "MlpPolicy",
@@ -74,27 +74,13 @@ class Learner:
 
     def state(self) -> dict[str, Array]:
         """Every parameter, the critic's too, with what Adam keeps for it."""
-        return {name: part.detach().numpy().copy() for name, part in self._tensors().items()}
+        return state_of(self.model.policy, self.model.policy.optimizer)
 
     def restore(self, state: Mapping[str, Array]) -> bool:
-        """False, with nothing learned taken over, if `state` is not of this network."""
-        tensors = self._tensors()
-        if any(name not in state or state[name].shape != t.shape for name, t in tensors.items()):
-            return False
-        with torch.no_grad():
-            for name, tensor in tensors.items():
-                tensor.copy_(torch.tensor(state[name]))
-        return True
+        return restore_state(self.model.policy, self.model.policy.optimizer, state)
 
-    def _tensors(self) -> dict[str, torch.Tensor]:
-        policy = self.model.policy
-        tensors: dict[str, torch.Tensor] = {}
-        for name, parameter in policy.named_parameters():
-            adam = policy.optimizer.state[parameter]
-            for key in _ADAM:  # Adam itself makes them only at its first step
-                adam.setdefault(key, torch.zeros(() if key == "step" else parameter.shape))
-            tensors |= {name: parameter} | {f"{name}.{key}": adam[key] for key in _ADAM}
-        return tensors
+    def close(self) -> None:
+        self.env.close()
 
     def _seed_of(self, number: int) -> int:
         return int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0])
