@@ -54,7 +54,7 @@ def test_every_team_repeats_itself_on_a_seed_even_on_a_bad_radio(team):
         summaries.append(simulation.summary(team))
     assert summaries[0] == summaries[1]
     talkers = ("consistency", "epcaw", "epcaw-ips", "gossip", "ppo", "network", "epcaw-plus")
-    talkers += ("fair-plans", "mappo")
+    talkers += ("fair-plans", "mappo", "text-bayesian")
     assert (summaries[0]["bits"] > 0) == (team in talkers)
 
 
