@@ -1,7 +1,7 @@
 """One episode at a time, driven from Python."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -229,12 +229,13 @@ class Simulation(Batch):
         if self.choices != ACTIONS or self.piloted:
             masks = masks if self.unpiloted else read_only(self.masks()[0])
         lines, step = (self._radio, self._supervisor), self.step_count
-        return Views(step, masks, evidence, *lines, site, knowledge, self.observations)
+        observe = partial(self.observations, masks if self.unpiloted else None)
+        return Views(step, masks, evidence, *lines, site, knowledge, observe)
 
-    def observations(self) -> list[dict[str, Array]]:
+    def observations(self, masks: Array | None = None) -> list[dict[str, Array]]:
         """Arrays that nothing else will write to, so that they are safe to keep."""
         self.observe(vectors := self.buffers.take(), 0, 1)
-        return self.layout.by_robot(vectors[0], self.masks()[0])
+        return self.layout.by_robot(vectors[0], self.masks()[0] if masks is None else masks.copy())
 
     def truth(self, kind: str) -> Array:
         return self.all_truth(kind)[0]

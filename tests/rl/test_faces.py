@@ -130,3 +130,23 @@ def test_supersuits_frame_skip_works(face, optional_module):
     for _ in range(4):
         env.step(dict.fromkeys(env.agents, 0) if face == "parallel_env" else 0)
     assert env.unwrapped.summary()["steps"] >= 4
+
+
+def test_teammates_that_drive_by_cells_see_the_masks_of_cells():
+    masks = []
+
+    class Driver:
+        control = "cells"
+
+        def reset(self, briefing, seed):
+            pass
+
+        def decide(self, views):
+            masks.append((views.observations()[1]["action_mask"].tolist(), views.masks[1].tolist()))
+            return epcaw_sim.Decision([0, 0])
+
+    env = gymnasium.make("epcaw/tiny-v0", team=Driver(), overrides={"control": "plans"})
+    env.reset(seed=0)
+    assert len(env.step(0)[0]["action_mask"]) == 9
+    ((observed, allowed),) = masks
+    assert observed == allowed and len(allowed) == 7
