@@ -41,6 +41,7 @@ _HOMES = {
     "Part": "teams.parts.protocol",
     "run": "episodes.run",
     "text_game": "episodes.game",
+    "Turn": "teams.game.turn",
     "GameEnv": "adapters.trl_env",
 }
 
@@ -60,6 +61,7 @@ __all__ = [
     "Reading",
     "Team",
     "Terrain",
+    "Turn",
     "Views",
     "calibration",
     "env",
@@ -98,6 +100,7 @@ if TYPE_CHECKING:
     from epcaw_sim.rl.torch.extra import torchrl_env
     from epcaw_sim.rl.training.extra import sb3_env
     from epcaw_sim.teams.fair.policy import fair_policy
+    from epcaw_sim.teams.game.turn import Turn
     from epcaw_sim.teams.load import make_team
     from epcaw_sim.teams.parts.protocol import Part
     from epcaw_sim.teams.protocol import Team

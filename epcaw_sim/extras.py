@@ -14,7 +14,6 @@ EXTRAS = {
     ),
     "torchrl": (["torch", "tensordict", "torchrl"], ["torchrl>=0.11"]),
     "llm": (["openai"], ["openai>=3"]),
-    "inspect": (["inspect_ai"], ["inspect-ai>=0.3.298"]),
     "mcp": (["mcp"], ["mcp>=2.4"]),
 }
 

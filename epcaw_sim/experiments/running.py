@@ -144,8 +144,8 @@ class Runner:
             return Cost(), ""
         cost, episodes = estimate_cost(paid), sum(len(work.seeds) for work in paid)
         return cost, (
-            f"Estimate for {episodes:,} episode{'s' * (episodes > 1)}: {cost}. A model that plans "
-            "well needs fewer, one that reasons writes more, and cached replies cost nothing."
+            f"Estimate for {episodes:,} episode{'s' * (episodes > 1)}: {cost}. That is for a model "
+            "that guesses and doesn't reason aloud. Cached replies cost nothing."
         )
 
     def _play(self, works: list[Work], noun: str) -> None:

@@ -12,6 +12,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+import epcaw_sim
+
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 DECLARED = PROJECT["optional-dependencies"]
@@ -21,12 +23,21 @@ USES = {  # the modules that an extra brings, and a command that needs them
     "video": (["imageio_ffmpeg"], ("watch", "tiny", "--save", "a.mp4")),
     "train": (["torch", "stable_baselines3", "sb3_contrib"], ("train", "tiny", "--out", "p.npz")),
     "llm": (["openai"], ("run", "tiny", "--team", "llm-solo", "--set", "team.model=any")),
+    "mcp": (["mcp"], ("mcp",)),
     "cluster": (["dask", "distributed"], (*EVAL, "--cluster", "tcp://127.0.0.1:9")),
 }
 
 
 def test_every_extra_for_users_is_tried():
-    assert DECLARED.keys() - {"test", "dev"} == USES.keys()
+    """No command needs TorchRL, and only Inspect itself imports the tasks for it."""
+    assert DECLARED.keys() - {"test", "dev", "torchrl", "inspect"} == USES.keys()
+
+
+def test_torchrl_env_gives_the_line_that_installs_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torchrl", None)
+    with pytest.raises(epcaw_sim.InputError) as refused:
+        epcaw_sim.torchrl_env("tiny", 2)
+    assert shlex.split(str(refused.value).partition("pip install")[2]) == DECLARED["torchrl"]
 
 
 @pytest.mark.parametrize("extra", USES)

@@ -51,7 +51,7 @@ class Script:
         return [r for r in self.requests if r.task == task and role in (None, r.role)]
 
     def answer(self, body, headers):
-        system, text = (message["content"] for message in body["messages"])
+        system, text = (body["messages"][at].get("content") or "" for at in (0, -1))
         form = body.get("response_format", {}).get("json_schema", {})
         role = next((role.lower() for role in ROLES if f"You are the {role}" in system), "solo")
         request = SimpleNamespace(
@@ -97,10 +97,7 @@ class _Server(ThreadingHTTPServer):
         """A client that has timed out is no longer there to write to."""
 
 
-@pytest.fixture
-def server(monkeypatch, tmp_path, optional_module):
-    """The environment points at it, and replies are kept in this test's folder."""
-    optional_module("openai")
+def _serving(monkeypatch, variable):
     listener = _Server(("127.0.0.1", 0), _Handler)
     script = listener.script = Script()
     threading.Thread(target=listener.serve_forever, args=(0.01,), daemon=True).start()
@@ -110,7 +107,24 @@ def server(monkeypatch, tmp_path, optional_module):
         listener.shutdown()
         listener.server_close()
 
-    script.stop, script.cache = stop, tmp_path / "replies"
+    script.stop = stop
+    monkeypatch.setenv(variable, f"http://127.0.0.1:{listener.server_port}/v1")
+    return script
+
+
+@pytest.fixture
+def second_server(monkeypatch, server):
+    """Its name is `second`, and it has no key."""
+    yield (script := _serving(monkeypatch, "OPENAI_BASE_URL_SECOND"))
+    script.stop()
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path, optional_module):
+    """The environment points at it, and replies are kept in this test's folder."""
+    optional_module("openai")
+    script = _serving(monkeypatch, "OPENAI_BASE_URL")
+    script.cache = tmp_path / "replies"
     script.keys = {"model": "scripted", "cache": str(script.cache), "server.backoff": 0}
     script.keys["fixed_questions"] = False  # they have tests of their own
     script.words = [
@@ -118,11 +132,10 @@ def server(monkeypatch, tmp_path, optional_module):
         for k, v in script.keys.items()
         for word in ("--set", f"team.{k}={v}".replace("False", "false"))
     ]
-    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{listener.server_port}/v1")
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     yield script
-    stop()
+    script.stop()
 
 
 @pytest.fixture

@@ -1,0 +1,30 @@
+"""A model plays a text game. Set OPENAI_BASE_URL, OPENAI_API_KEY and MODEL first."""
+
+import os
+
+from openai import OpenAI
+
+import epcaw_sim
+
+create, model = OpenAI().chat.completions.create, os.environ["MODEL"]
+
+
+class Agent:
+    def play(self, turn: epcaw_sim.Turn) -> None:
+        messages = [{"role": "user", "content": turn.text}]
+        while not turn.done:
+            reply = create(model=model, messages=messages, tools=turn.tools)
+            messages.append(said := reply.choices[0].message)
+            turn.note(said.content, reply.usage.prompt_tokens, reply.usage.completion_tokens)
+            if not said.tool_calls:
+                return  # which counts as a wait
+            for call in said.tool_calls:
+                result = turn.call(call.function.name, call.function.arguments)
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+
+
+if __name__ == "__main__":
+    game = epcaw_sim.text_game("witness", seed=1000, log="game.jsonl.gz")
+    for turn in game:
+        Agent().play(turn)
+    print(game.summary())
