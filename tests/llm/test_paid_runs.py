@@ -125,9 +125,13 @@ def test_a_refused_key_costs_one_request_however_many_episodes_wait(server, eval
 
 def _guess(request):
     lot, zones = random.Random(request.body["seed"]), ["North", "West", "East"]
-    robots = list(map(int, re.findall(r"(?:^- robot|robot is you,) (\d)", request.text, re.M))) or [0]
+    robots = list(map(int, re.findall(r"(?:^- robot|robot is you,) (\d)", request.text, re.M))) or [
+        0
+    ]
     guess = {"item": "red", "percent": 30}
-    return {"plans": [guess | {"zone": lot.choice(zones), "robot": lot.choice(robots)} for _ in "ABC"]}
+    return {
+        "plans": [guess | {"zone": lot.choice(zones), "robot": lot.choice(robots)} for _ in "ABC"]
+    }
 
 
 def test_the_estimate_needs_no_server_and_is_near_what_a_guessing_model_costs(

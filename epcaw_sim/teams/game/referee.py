@@ -69,7 +69,11 @@ class Referee:
                 return robot, "reply"
         for robot in undecided if game.turns_left else ():
             own = waiting[robot]
-            if own.unread or (own.checking == NONE and own.wake_at <= game.views.step):
+            if (
+                own.unread
+                or own.reports
+                or (own.checking == NONE and own.wake_at <= game.views.step)
+            ):
                 return robot, "decide"
         return None
 

@@ -153,7 +153,7 @@ class Asker:
             raise self.offline
         if is_rehearsal():
             for each in inquiries:
-                each.tries.append(stand_in(each.request, each.question.form))
+                each.tries.append(stand_in(_prompt_of(each.request), each.question.form))
             return
         with waiting():
             self._send_until_answered(inquiries, current_purse())

@@ -43,11 +43,14 @@ def is_rehearsal() -> bool:
     return _rehearsing.get()
 
 
-def stand_in(request: dict[str, Any], form: Form) -> Response:
-    """A valid reply, by lot."""
-    prompt, schema = "\n\n".join(each["content"] for each in request["messages"]), form.schema()
-    reply = json.dumps(_instance(schema, schema.get("$defs", {}), Random(prompt)))
+def stand_in(prompt: str, form: Form) -> Response:
+    reply = reply_by_lot(form.schema(), prompt)
     return Response(reply, tokens_in(prompt), tokens_in(reply))
+
+
+def reply_by_lot(schema: dict[str, Any], seed: str) -> str:
+    """A valid one."""
+    return json.dumps(_instance(schema, schema.get("$defs", {}), Random(seed)))
 
 
 def _instance(schema: dict[str, Any], parts: dict[str, Any], lot: Random) -> Any:
