@@ -96,6 +96,8 @@ def read_answers(path: Path, questions: Sequence[ExamQuestion]) -> dict[str, Arr
             problems.append(f"line {number}: {problem}")
             continue
         check_version(path, "file of answers", data.get("version"), VERSION)
+        if data.get("probabilities", ()) is None:  # its model gave no usable reply
+            continue
         chances = _read_chances(data.get("probabilities"), options[named])
         if not isinstance(chances, str) and (valid.setdefault(named, chances) != chances).any():
             chances = "its question has another answer too"
