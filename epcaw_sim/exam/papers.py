@@ -91,7 +91,7 @@ def read_answers(path: Path, questions: Sequence[ExamQuestion]) -> dict[str, Arr
         named = data.get("id") if isinstance(data, dict) else None
         if not isinstance(named, str) or named not in options:
             problem = (
-                "it is no JSON object with an `id`" if named is None else "its `id` is unknown"
+                "it is not one JSON object with an `id`" if named is None else "its `id` is unknown"
             )
             problems.append(f"line {number}: {problem}")
             continue
