@@ -20,7 +20,7 @@ from epcaw_sim.world.radio import first_turn, is_learned, place_at_turn
 ENTITIES = "the entities observation"
 
 _COLUMNS = {
-    "self": """time battery allowance strong loaded checked has_order ambiguous time_left dock_dx
+    "own": """time battery allowance strong loaded checked has_order ambiguous time_left dock_dx
         dock_dy slip""",
     "items": "available record_age sighting_age tip_age recorded_heavy heavy lookalike",
     "places": "belief recorded sighted tipped misses miss_age missing here dx dy",
@@ -29,8 +29,8 @@ _COLUMNS = {
     "messages": "evidence question other dx dy found wanted",
 }
 COLUMNS = {table: tuple(names.split()) for table, names in _COLUMNS.items()}
-_OUTCOME = len(COLUMNS["self"])
-COLUMNS["self"] += tuple(outcome.name.lower() for outcome in Outcome)
+_OUTCOME = len(COLUMNS["own"])
+COLUMNS["own"] += tuple(outcome.name.lower() for outcome in Outcome)
 _ITEM, _PLACE, _ROBOT, _FIXTURE, _MESSAGE = (len(names) for names in list(COLUMNS.values())[1:])
 _HALF_AGE = 4  # trips; an age is shown as age ÷ (age + this)
 _FAR = 2**40
@@ -87,7 +87,7 @@ def _observe_world(site: Site, state: State, around: Surroundings, rows: Array) 
     for robot in range(len(rows)):
         row = rows[robot]
         fill(row, 0)
-        _self(site, state, at, robot, row)
+        _own(site, state, at, robot, row)
         if state.world.robots[robot].order != NONE:
             _items(site, state, around, robot, row)
         _robots(site, state, at, robot, row)
@@ -125,9 +125,9 @@ def _chance(site: Site, state: State, at: Record, robot: int, fact: int, value: 
 
 
 @inner
-def _self(site: Site, state: State, at: Record, index: int, row: Array) -> None:
+def _own(site: Site, state: State, at: Record, index: int, row: Array) -> None:
     robot, rules, step = state.world.robots[index], site.rules, state.world.clock.step
-    own, row[at.self_mask] = row[at.self :], 1
+    own, row[at.own_mask] = row[at.own :], 1
     own[0], own[1] = step / rules.steps, robot.battery / rules.battery
     own[2] = state.air.transmitters[index].allowance / max(1.0, rules.radio_burst)
     own[3], own[4], own[5] = robot.strong, robot.load != NONE, robot.checked

@@ -17,7 +17,7 @@ def entity_layout(scenario: Scenario, site: Site) -> Layout:
     each, reach = int(site.rules.items_each), range(-settings.radius, settings.radius + 1)
     channel = scenario.settings.radio.channel
     rows = {
-        "self": (1,),
+        "own": (1,),
         "items": (each,),
         "places": (each, len(scenario.places)),
         "robots": (settings.nearest,),

@@ -111,12 +111,12 @@ def test_the_tables_agree_with_the_flat_observation(control):
         actions = allowed(seen["action_mask"], chance)
         usual, seen = flat.step(actions)[0], env.step(actions)[0]
         part = {name: usual["observation"][..., at] for name, at in flat.observation_slices.items()}
-        own, items = named(env, seen, "self"), named(env, seen, "items")
+        own, items = named(env, seen, "own"), named(env, seen, "items")
         assert env.observation_space.contains(seen)
         assert np.array_equal(seen["action_mask"], usual["action_mask"])
         for name in own.keys() & part.keys():
             assert np.array_equal(own[name], part[name])
-        assert np.array_equal(seen["self"][..., 0, -15:], part["outcome"])
+        assert np.array_equal(seen["own"][..., 0, -15:], part["outcome"])
         assert np.array_equal(named(env, seen, "places")["belief"], part["belief_stock"])
         assert np.array_equal(items["heavy"], part["belief_heavy"])
         assert np.array_equal(items["available"], part["belief_leads"][..., ::4])
@@ -140,7 +140,7 @@ def test_places_robots_and_fixtures_are_given_in_trips_from_the_robot():
         chosen = [columns[table].index(name) for name in names]
         return (10 * seen[table][seen[f"{table}_mask"] > 0][:, chosen]).round().tolist()
 
-    assert read("self", "dock_dx", "dock_dy") == [[-2, 3]]
+    assert read("own", "dock_dx", "dock_dy") == [[-2, 3]]
     assert read("robots", "dx", "dy") == [[1, 0], [0, 2], [6, 1]]
     assert read("fixtures", "gate", "charger", "dx", "dy") in (
         [[10, 0, 2, 2], [0, 10, -2, 2]],

@@ -140,7 +140,7 @@ def test_threads_stopping_and_the_files_command_all_give_the_same_file(undrawn, 
 @pytest.mark.parametrize(
     ("keys", "inputs"),
     [
-        ("--set observation.layout=entities", "--inputs self,offers,activity"),
+        ("--set observation.layout=entities", "--inputs own,offers,activity"),
         ("--set observation.candidates=1 --set observation.belief=false", ""),
         ("--set steps=1 --set robots.count=9", ""),
     ],

@@ -129,7 +129,7 @@ def test_slots_of_different_worlds_get_their_own_tables_end_to_end():
     worlds = [
         {"observation.layout": "entities", "map.file": m} for m in ("tiny.map", "stockroom.map")
     ]
-    env = epcaw_sim.sb3_env("tiny", 2, worlds, 1, ["self", "obstacles", "self_mask"])
+    env = epcaw_sim.sb3_env("tiny", 2, worlds, 1, ["own", "obstacles", "own_mask"])
     env.seed(0)
     found = env.reset()
     for world, summary in enumerate(env._worlds.summaries()):
