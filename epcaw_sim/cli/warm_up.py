@@ -17,11 +17,12 @@ class WarmUp:
             text=True,
             errors="replace",
         )
-        Thread(target=self._listen, daemon=True).start()
+        self._listener = Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     @property
     def done(self) -> bool:
-        return self._process.poll() is not None
+        return not self._listener.is_alive() and self._process.poll() is not None
 
     def close(self) -> None:
         self._process.terminate()

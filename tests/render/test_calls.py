@@ -11,7 +11,7 @@ from tests.support import started
 LONG = "\n".join(f"Line {number} of the prompt." for number in range(100))
 ASKED = Call(0, "planner", "propose", "Where is red?", '{"zone":"East"}', 12, 3)
 CALLS = {
-    2: [replace(ASKED, statements=(Assumption(0, 1, 0.83),))],
+    2: [replace(ASKED, statements=(Assumption(0, 1, 0.83),), reasoning="Hmm.")],
     4: [
         replace(ASKED, role="critic", prompt=LONG, reply="x\0" * 3000 + " The end."),
         replace(ASKED, robot=1, prompt="Private.", status="invalid", problem="it was empty"),
@@ -58,7 +58,7 @@ def test_every_prompt_and_reply_can_be_read_to_its_end(screen, log, size):
         .frame_store.frame(1)
         .posterior[shown.viewer.scene.header.facts[0].entries]
     )
-    assert shown.viewer.step == 2
+    assert shown.viewer.step == 2 and "Reasoning: Hmm." in shown.words
     assert all(w in shown.words for w in ("83%", f"{posterior[1]}%" if posterior[1] else "<5%"))
     assert not shown.faults()
     assert "Line 0 of" in shown.press(".").words

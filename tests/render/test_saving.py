@@ -41,6 +41,14 @@ def test_a_gif_has_a_picture_of_each_step(command, logged, tmp_path):
         assert (abs(np.asarray(gif.convert("RGB")) - expected(log, step)) > 40).mean() < 1e-3
 
 
+def test_a_gif_can_begin_at_a_later_step(command, logged, tmp_path):
+    log = logged("red-item", "epcaw")
+    assert command("replay", log, "--from", 4, "--to", 5, "--save", tmp_path / "a.gif").code == 0
+    gif = Image.open(tmp_path / "a.gif")
+    assert gif.n_frames == 2
+    assert (abs(np.asarray(gif.convert("RGB")) - expected(log, 4)) > 40).mean() < 1e-3
+
+
 def test_an_mp4_plays_the_episode(command, logged, tmp_path, optional_module):
     ffmpeg, log = optional_module("imageio_ffmpeg"), logged("red-item", "epcaw")
     assert command("replay", log, "--step", 6, "--save", tmp_path / "a.mp4").code == 0
@@ -99,11 +107,15 @@ def test_what_cannot_be_written_or_shown_is_refused_before_a_step(
     assert list(tmp_path.iterdir()) == []
 
 
-def test_with_no_display_the_tour_says_so_and_saves_a_small_gif(command, tmp_path, monkeypatch):
+def test_with_no_display_the_tour_says_so_and_saves_a_page_and_a_small_gif(
+    command, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delattr(Simulation, "reset")
     toured = command("tour")
     assert toured.code == 0 and "no display" in toured.err and "episode.gif" in toured.err
+    assert f"Open {(tmp_path / 'episode.html').as_uri()} in a browser" in toured.err
+    assert "<title>The ledger says that red" in (tmp_path / "episode.html").read_text("utf-8")
     for gif in (tmp_path / "episode.gif", ROOT / "docs/media/red-item.gif"):
         assert gif.stat().st_size < 2_000_000 and Image.open(gif).n_frames > 20
 
