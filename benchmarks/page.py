@@ -42,14 +42,23 @@ _SEEK_TIMES = """async steps => {
 }"""
 
 
+def cpu_seconds(tab: Page) -> float:
+    """Of all the browser's processes."""
+    processes = tab.context.browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+    return sum(process["cpuTime"] for process in processes["processInfo"])
+
+
 def playing(tab: Page, name: str, speed: str, zooms: int) -> None:
     for key in ("Home", "0", *"+" * zooms):
         tab.keyboard.press(key)
     tab.locator("#speed").select_option(label=speed)
     tab.locator("#play").click()
+    before = cpu_seconds(tab)
     gaps = np.diff(tab.evaluate(_FRAME_TIMES, FRAMES))
     rate, slow = 1000 / gaps.mean(), np.percentile(gaps, 99)
-    print(f"{name} at {speed}: {rate:.0f} frames a second; 99% of frames within {slow:.0f} ms")
+    cost = 1000 * (cpu_seconds(tab) - before) / FRAMES
+    print(f"{name} at {speed}: {rate:.0f} frames a second, 99% within {slow:.0f} ms", end="; ")
+    print(f"each takes {cost:.1f} ms of CPU time")
 
 
 def browsing(page: Path) -> None:

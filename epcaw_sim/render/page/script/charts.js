@@ -17,7 +17,7 @@ class Plot {
     fill(this.keys, keys.map((key) => tinted(make("span", "", icon(key.icon, key.colour, 9), key.words), key.colour)));
     const pen = cleared(this.canvas, width, height);
     paintBox(pen, { x: 21, y: 2, w: width - 21, h: height - 16 }, background, 3);
-    setFont(pen, 10, 400);
+    setFont(pen, 10, "");
     write(pen, top, [17, 7], dim, "right");
     write(pen, "0", [17, height - 19], dim, "right");
     write(pen, along, [width, height - 6], dim, "right");

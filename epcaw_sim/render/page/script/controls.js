@@ -183,7 +183,7 @@ class Controls {
     /** @param {string} id @param {unknown} enabled @param {string} [words] */
     const set = (id, enabled, words) => {
       const element = byId(id, HTMLButtonElement);
-      element.disabled = !enabled;
+      if (element.disabled !== !enabled) element.disabled = !enabled;
       if (words && element.textContent !== words) element.textContent = words;
     };
     pick(this.robots, player.robot);

@@ -2,6 +2,7 @@
 
 const INPUTS = ["click", "change", "input", "keydown", "pointerup", "wheel"];
 const LINK_DELAY = 200; // milliseconds: browsers limit how often an address may change
+const WORDS_DELAY = 80; // milliseconds between two changes of the words, in fast play
 
 class Viewer {
   main = byId("episodes", HTMLElement);
@@ -9,6 +10,7 @@ class Viewer {
   drawnAt = null;
   requested = false;
   linkTimer = 0;
+  writtenAt = 0;
 
   /** @param {Episode[]} episodes */
   constructor(episodes) {
@@ -63,9 +65,14 @@ class Viewer {
     this.drawnAt = player.playing ? now : null;
     this.main.hidden = player.speaker !== null;
     this.transcript.element.hidden = player.speaker === null;
-    if (player.speaker) this.transcript.draw(player.speaker.data);
-    else for (const pane of this.panes) pane.draw();
-    this.timeline.draw(player.step);
+    const scenes = this.panes.map(({ episode }) => new Scene(episode, player));
+    if (!player.speaker) this.panes.forEach(({ map }, at) => map.draw(scenes[at], player.choices));
+    if (!player.playing || now - this.writtenAt >= WORDS_DELAY) {
+      this.writtenAt = now;
+      if (player.speaker) this.transcript.draw(player.speaker.data);
+      else this.panes.forEach((pane, at) => pane.drawWords(scenes[at]));
+      this.timeline.draw(player.step);
+    }
     this.controls.draw();
     clearTimeout(this.linkTimer);
     if (player.playing) this.request();

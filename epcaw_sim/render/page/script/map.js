@@ -60,7 +60,9 @@ class WarehouseMap {
     this.drawRoute(legs, centre);
     for (const [giver, taker] of scene.moment.handovers) this.drawHandover(giver, taker);
     // Both ends of each move are kept clear, so that a name never hops in the middle of one.
-    const cells = [...robots, ...next].map(({ cell }) => cell).concat(legs.flatMap((leg) => leg.slice(-1)));
+    // Robots that are mere dots pass over the names, which would otherwise never rest.
+    const movers = size >= NUMBERED ? [...robots, ...next] : [];
+    const cells = [...movers.map(({ cell }) => cell), ...legs.flatMap((leg) => leg.slice(-1))];
     const busy = [...new Set(cells)].map((cell) => around(view.centre(cell), size));
     const route = (legs[0] ?? []).map((cell) => around(view.centre(cell), 4));
     const labels = new Labels(pen, view, scene, [...busy, ...furniture, around(centre, size + 8)], route);

@@ -163,8 +163,9 @@ function paintBox(pen, { x, y, w, h }, colour, radius = 0) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {number} size */
-function setFont(pen, size, weight = 700) {
-  pen.font = `${weight} ${size}px system-ui, sans-serif`;
+function setFont(pen, size, weight = "bold ") {
+  const font = `${weight}${size}px system-ui, sans-serif`;
+  if (pen.font !== font) pen.font = font; // which is slow to set
 }
 
 /**

@@ -22,7 +22,6 @@ class Pane {
   constructor(episode, player, zoom) {
     const { data } = episode;
     this.episode = episode;
-    this.player = player;
     this.map = new WarehouseMap(episode);
     this.cards = data.layers.map((layer) => {
       const element = tinted(make("button", "card"), layer.colour);
@@ -46,8 +45,8 @@ class Pane {
       this.charts.panel.element);
   }
 
-  draw() {
-    const scene = new Scene(this.episode, this.player);
+  /** @param {Scene} scene */
+  drawWords(scene) {
     for (const { layer, element, memo } of this.cards) {
       const { title, place, detail, mark } = scene.card(layer);
       element.setAttribute("aria-pressed", `${layer === scene.layer}`);
@@ -68,7 +67,6 @@ class Pane {
       const { legend } = scene.layer;
       fill(this.legend, legend.map((key) => make("span", "", icon(key.icon, key.colour, key.size - 1), key.words)));
     }
-    this.map.draw(scene, this.player.choices);
     showMind(this.mind, scene);
     showCouncil(this.council, scene.eyes.vote);
     showEvents(this.events, scene);
