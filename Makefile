@@ -12,7 +12,9 @@ test: .venv/installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/epcaw compile
 	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
+# The picture of the page needs chromium.
 samples: .venv/installed
+	$(BIN)/pip install --disable-pip-version-check -q playwright
 	$(BIN)/python docs/make_samples.py
 
 $(BIN)/pip:

@@ -1,9 +1,14 @@
 """Remakes the sample logs and the pictures in the docs, with the command itself: `make samples`."""
 
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+from playwright.sync_api import sync_playwright
+
+import epcaw_sim
 from epcaw_sim.core.events import CouncilVoted
 from epcaw_sim.render.content.accounts import Mark, card
 from epcaw_sim.render.event_index import EventIndex
@@ -35,11 +40,24 @@ def telling_step() -> int:
     return max(event_index.votes, key=merit).step
 
 
+def photograph_page() -> None:
+    """At the cause of its first failure. It needs `chromium` on the PATH."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        epcaw_sim.load_replay("logistics-epcaw").show().save(page := Path(folder, "page.html"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1366, "height": 768})
+        tab.goto(f"{page.as_uri()}#failure=0")
+        tab.get_by_role("button", name="Go to its cause").click()
+        tab.get_by_role("button", name="Back to the failure").wait_for()
+        tab.screenshot(path=ROOT / "docs/media/page.png")
+
+
 def main() -> None:
     for command in COMMANDS:
         words = command.format(vote=telling_step() if "{vote}" in command else None).split()
         print("epcaw", *words, flush=True)
         subprocess.run([sys.executable, "-m", "epcaw_sim", *words], cwd=ROOT, check=True)
+    photograph_page()
     size = (ROOT / "docs/media/red-item.gif").stat().st_size
     if size >= MOST_GIF_BYTES:
         sys.exit(f"The README's GIF has grown to {size:,} bytes.")

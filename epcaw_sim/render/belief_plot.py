@@ -33,8 +33,8 @@ def plot_belief(
     picture = above.imshow(shades, "Blues", vmin=0, vmax=1.25, aspect="auto", interpolation="none")
     figure.colorbar(picture, label="belief", boundaries=np.linspace(0, 1, 101), ticks=(0, 0.5, 1))
     for name, values, colour, width in (
-        ("ledger", record, _LEDGER, 4),
-        ("truth", truth, _TRUTH, 1.5),
+        ("ledger", record, _LEDGER, 3),
+        ("truth", truth, _TRUTH, 1.2),
     ):
         above.hlines(*_stays(values), colour, linewidth=width, label=name)
     named = range(0, len(places), -(-len(places) // _MOST_NAMES))

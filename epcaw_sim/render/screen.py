@@ -56,7 +56,7 @@ def draw_panes(
         if not look.blind:
             draw_cause(canvas, scenes[0], cut(below, "right", WIDE if below.w > 800 else 310, GAP))
         draw_journal(canvas, scenes[0], below)
-        if panes[0].event_index.calls:
+        if panes[0].event_index.calls and panes[0].event_index.votes:
             calls.draw_last_call(canvas, scenes[0], cut(room, "bottom", calls.HEIGHT, GAP))
         _draw_map(canvas, panes[0], scenes[0], room, brief=False)
         return
@@ -94,7 +94,10 @@ def _draw_beside(canvas: Canvas, scene: Scene, room: Rect) -> None:
     if not scene.look.blind:
         draw_charts(canvas, scene, cut(room, "bottom", max(150, room.height * 27 // 100), GAP))
     draw_mind(canvas, scene, cut(room, "top", room.height * 48 // 100, GAP))
-    draw_council(canvas, scene, room)
+    if scene.event_index.calls and not scene.event_index.votes:
+        calls.draw_last_call(canvas, scene, room)
+    else:
+        draw_council(canvas, scene, room)
 
 
 def _draw_latest(canvas: Canvas, scene: Scene, rect: Rect) -> None:

@@ -10,7 +10,7 @@ from epcaw_sim.render.canvas import Canvas, Font
 from epcaw_sim.render.content.accounts import Mark, account_codes
 from epcaw_sim.render.content.marks import RobotLooks, fixture_looks, robot_looks
 from epcaw_sim.render.ground import DETAILED, Ground
-from epcaw_sim.render.labels import draw_pins, draw_zones, pins_of
+from epcaw_sim.render.labels import MapLabels
 from epcaw_sim.render.marks import draw_badges, draw_handovers, draw_signpost
 from epcaw_sim.render.routes import DrawnRoutes
 from epcaw_sim.render.scene import Scene
@@ -44,14 +44,14 @@ class Warehouse:
         busy += [*furniture, followed.inflate(4, 4)]
         if not room.collidepoint(followed.center):
             busy.append(draw_signpost(canvas, scene, followed, room))
-        pins, looks = pins_of(scene), robot_looks(scene)
         route = [view.square(cell, 4) for leg in legs[:1] for cell in leg]
-        taken = draw_zones(canvas, scene, view, self._ground.zone_boxes, pins, busy, route)
+        labels, looks = MapLabels(canvas, scene, view, busy, route), robot_looks(scene)
+        labels.draw_zones(self._ground.zone_boxes)
         for robot in sorted(range(len(self.robots)), key=lambda robot: robot == scene.robot):
             if self.robots[robot].colliderect(room):
                 _draw_robot(canvas, scene, looks, robot, self.robots, room)
         draw_badges(canvas, scene, self.robots)
-        draw_pins(canvas, scene, view, pins, taken, route)
+        labels.draw_pins()
         canvas.surface.set_clip(None)
 
     def _draw_furniture(self, canvas: Canvas, scene: Scene, view: Projection) -> list[Rect]:

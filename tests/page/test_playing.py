@@ -1,10 +1,14 @@
 """The page in a browser, against what the log itself says."""
 
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 
 import epcaw_sim
 from epcaw_sim.core.events import PlanEnded
+from epcaw_sim.render import theme
 from epcaw_sim.render.content.accounts import card
 from epcaw_sim.render.content.cause import diagnosis
 from epcaw_sim.render.content.mind import robot_state
@@ -172,23 +176,20 @@ def test_zoom_stays_on_the_robot_and_a_drag_pans_away_from_it(browse, logistics)
     reader.tab.mouse.move(*whole["7"])
     reader.tab.mouse.wheel(0, -100)
     reader.frame.wait_for_selector(".zoomed")
-    assert reader.drawn().on_map["7"] == pytest.approx(whole["7"], abs=30)
+    across = {robot: reader.drawn().on_map[robot][0] - whole["7"][0] for robot in "76"}
+    assert across == pytest.approx({"7": 0, "6": 1.4 * (whole["6"][0] - whole["7"][0])}, abs=2)
 
 
 def test_each_card_puts_its_account_on_the_map(browse, tmp_path):
     epcaw_sim.load_replay("red-item-solo").show().save(tmp_path / "a.html")
     reader = browse(tmp_path / "a.html")
-    colour = """([x, y]) => {
-        const map = document.querySelector('.map'), box = map.getBoundingClientRect();
-        const copy = new OffscreenCanvas(1, 1).getContext('2d');
-        copy.drawImage(map, box.x - x, box.y - y - 20);
-        return [...copy.getImageData(0, 0, 1, 1).data];
-    }"""
     for layer, zone in (("truth", 0), ("ledger", 1), ("belief", 1), ("posterior", 0)):
         reader.frame.locator(f"[data-layer={layer}]").click()
         names = {words.split()[0]: at for words, at in reader.drawn().on_map.items()}
-        light = [sum(reader.frame.evaluate(colour, names[name])) for name in ("West", "East")]
-        assert light[zone] > light[1 - zone] + 80
+        shot = Image.open(io.BytesIO(reader.tab.screenshot())).convert("RGB")
+        patches = [shot.crop((x, y, x + 40, y + 90)) for x, y in (names["West"], names["East"])]
+        commonest = [max(patch.getcolors(10**4))[1] for patch in patches]
+        assert commonest[zone] != theme.FLOOR == commonest[1 - zone]
 
 
 def test_two_logs_play_side_by_side_and_the_shorter_waits(browse, command, logged, tmp_path):

@@ -66,6 +66,16 @@ def test_they_stay_text_in_a_notebook_too(browse, talk, tmp_path):
     check_that_markup_is_text(type(notebook)(notebook.tab, notebook.tab.frames[1]).ready())
 
 
+def test_a_later_call_of_a_text_games_turn_is_shown_with_the_turns_prompt(browse, logged, tmp_path):
+    replay = epcaw_sim.load_replay(logged("witness", "text-bayesian", "steps=45"))
+    replay.show().save(tmp_path / "a.html")
+    calls = replay.table("calls")
+    later = calls["prompt"].index("")
+    reader = browse(tmp_path / "a.html", f"#step={calls['step'][later]}&transcript=0&call={later}")
+    assert reader.frame.locator(".prompt pre").text_content() == calls["prompt"][later - 1]
+    assert reader.frame.locator(".reply pre").text_content() == calls["reply"][later]
+
+
 def test_every_call_can_be_read_whole_with_its_reasoning(browse, talk):
     replay, path = talk
     reader = browse(path).press(".")

@@ -25,7 +25,7 @@ class CallText(NamedTuple):
     about: str
     label: str
     prompt: str
-    prompt_size: str
+    prompt_note: str
     reasoning: str
     reply: str
     reply_size: str
@@ -49,15 +49,20 @@ def shown_call(scene: Scene) -> int | None:
     return None if last < 0 else last
 
 
-def call_text(event: ModelCalled) -> CallText:
-    call = event.call
+def call_text(calls: list[ModelCalled], index: int) -> CallText:
+    """In a text game, only the first call of a turn has the prompt, and the rest share it."""
+    event, opening = calls[index], calls[index].call
+    call, back = event.call, index
+    while not opening.prompt and (back := back - 1) >= 0 and calls[back].step == event.step:
+        opening = calls[back].call if calls[back].call.robot == call.robot else opening
+    follows = opening.prompt and not call.prompt
     return CallText(
         event.step,
         call.robot,
         f"robot {call.robot}, {call.role}: {call.task}, step {event.step}",
-        f"r{call.robot} {call.role}: {call.task}",
-        call.prompt,
-        _tokens(call.prompt_tokens),
+        f"r{call.robot} goes on" if follows else f"r{call.robot} {call.role}: {call.task}",
+        opening.prompt,
+        "as the turn began" if follows else _tokens(call.prompt_tokens),
         call.reasoning,
         call.reply,
         _tokens(call.reply_tokens),

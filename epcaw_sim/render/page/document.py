@@ -37,7 +37,7 @@ _SCRIPTS = (
     "data paint player viewport ground labels map panels charts transcript timeline pane controls "
     "main"
 )
-_FRAME_HEIGHT = 780  # pixels, in a notebook
+_FRAME_HEIGHT = 810  # pixels, in a notebook
 
 
 @dataclass(frozen=True)

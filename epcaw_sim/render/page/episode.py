@@ -60,7 +60,6 @@ class EpisodeData:
     def finish(self) -> dict[str, Any]:
         header, index, steps = self._header, self._index, self.steps
         kinds = [kind for kind in header.kinds if kind.cells]
-        called = [index.calls[number] for number in self._calls]
         return {
             "team": header.team,
             "first": steps.start,
@@ -84,9 +83,9 @@ class EpisodeData:
             "failures": self._verdicts,
             "votes": [event.step for event in index.votes if event.step in steps],
             "calls": [
-                plain(calls.call_text(event))
-                | {"statements": plain(calls.statement_rows(self._store, event))}
-                for event in called
+                plain(calls.call_text(index.calls, number))
+                | {"statements": plain(calls.statement_rows(self._store, index.calls[number]))}
+                for number in self._calls
             ],
             "errors": np.round(self._store.errors[steps.start : steps.stop], 3).tolist(),
             "routes": self._nodes.finish(),

@@ -31,9 +31,13 @@ def draw_last_call(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     if index is None:
         canvas.paragraph(NO_CALL, canvas.panel(rect, "Model"), colour=theme.DIM)
         return
-    call = call_text(visible_calls(scene)[index])
-    room = canvas.panel(rect, "Model", f"{call.about} · M shows all")
-    asked, said = columns(room, 2, 16)
+    call = call_text(visible_calls(scene), index)
+    if rect.width > 3 * rect.height:
+        asked, said = columns(canvas.panel(rect, "Model", f"{call.about} · M shows all"), 2, 16)
+    else:
+        said = canvas.panel(rect, "Model", "M shows all")
+        canvas.text(call.about, cut(said, "top", _ROW), LABEL)
+        asked = cut(said, "top", said.height // 2, gap=4)
     lines = _lines(call.prompt, SMALL, asked.width)
     fit = asked.height // SMALL.line
     _write(canvas, ["…", *lines[1 - fit :]] if len(lines) > fit else lines, asked, SMALL, theme.DIM)
@@ -46,7 +50,7 @@ def draw_transcript(canvas: Canvas, scene: Scene, rect: Rect, go_to: Callable[[i
     if index is None:
         canvas.paragraph(NO_CALL, canvas.panel(rect, "Prompt"), colour=theme.DIM)
         return
-    call, side = call_text(calls[index]), cut(rect, "right", rect.width * 38 // 100, gap=8)
+    call, side = call_text(calls, index), cut(rect, "right", rect.width * 38 // 100, gap=8)
     if said := statement_rows(scene.event_index.frame_store, calls[index]):
         rows = 1 + min(len(said), _STATEMENTS)
         _draw_statements(canvas, said, look.blind, cut(side, "bottom", 38 + rows * _ROW, gap=8))
@@ -55,7 +59,7 @@ def draw_transcript(canvas: Canvas, scene: Scene, rect: Rect, go_to: Callable[[i
     more = max(hidden, len(_reply_lines(call, BODY, side.w - 20)) - (side.h - 34) // BODY.line)
     look.scroll = max(0, min(look.scroll, more))
     note = " · ".join(
-        filter(None, [call.about, call.prompt_size, "PgUp, PgDn" if more > 0 else ""])
+        filter(None, [call.about, call.prompt_note, "PgUp, PgDn" if more > 0 else ""])
     )
     room = canvas.panel(rect, "Prompt", note)
     _write(canvas, lines[max(0, min(look.scroll, hidden)) :], room, BODY, theme.TEXT)
@@ -74,7 +78,7 @@ def _draw_list(
     fit = room.height // _ROW
     first = max(0, min((index or 0) - fit // 2, len(calls) - fit))
     for number, event in enumerate(calls[first : first + fit], first):
-        row, call = cut(room, "top", _ROW), call_text(event)
+        row, call = cut(room, "top", _ROW), call_text(calls, number)
         if number == index:
             canvas.box(row.inflate(8, 0), theme.RAISED, 4)
         canvas.buttons.append((row.copy(), partial(go_to, number)))

@@ -46,7 +46,7 @@ class Controls {
       "show-calls": () => player.toggleTranscript(),
       "show-link": () => this.showLink(),
       "full-screen": () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()),
-      "show-help": () => this.showHelp(),
+      "show-help": () => this.help.showModal(),
     };
     for (const [id, act] of Object.entries(actions)) byId(id, HTMLButtonElement).addEventListener("click", act);
     byId("show-calls", HTMLButtonElement).hidden = !player.speakers.length;
@@ -64,16 +64,12 @@ class Controls {
     }
   }
 
-  showHelp() {
-    this.help.showModal();
-    this.help.scrollTop = 0;
-  }
-
   showLink() {
     const address = byId("address", HTMLInputElement);
     this.player.seek(this.player.step);
     address.value = `${location.href.split("#")[0]}#${this.player.link}`;
     byId("link", HTMLDialogElement).showModal();
+    address.focus();
     address.select();
   }
 
@@ -104,7 +100,7 @@ class Controls {
         { m: () => player.toggleTranscript(), ...pair(",", ".", (by) => player.nextCall(by)) }],
       ["PgUp PgDn", "scroll a long prompt or reply", pair("pageup", "pagedown", (by) => this.transcript.scroll(by))],
       ["Esc", "go to the buttons, among which Tab then moves; and back", { escape: () => this.robots.focus() }],
-      ["?", "this help", { "?": () => this.showHelp() }],
+      ["?", "this help", { "?": () => this.help.showModal() }],
     ];
   }
 

@@ -25,6 +25,17 @@ class Labels {
     this.taken = [...busy, ...[...this.pins.keys()].map((zone) => this.rack(zone))];
   }
 
+  /** They have the first choice of place, though they are drawn last. */
+  placePins() {
+    setFont(this.pen, 11);
+    return [...this.pins].flatMap(([zone, accounts]) => {
+      const rack = this.rack(zone);
+      if (!this.view.shows(middleOf(rack))) return [];
+      const w = 26 + Math.max(...accounts.map(({ words }) => this.pen.measureText(words).width));
+      return [{ rack, accounts, box: this.take(this.placesAround(rack, w, 4 + PIN_ROW * accounts.length)) }];
+    });
+  }
+
   /** Where the item would lie. @param {number} zone */
   rack(zone) {
     const { view, scene } = this;
@@ -37,9 +48,11 @@ class Labels {
   }
 
   /** The first place that is free, and off the route if any is. @param {Box[]} places */
-  best(places) {
+  take(places) {
     const free = (/** @type {Box} */ place) => this.isFree(place);
-    return places.find((place) => free(place) && this.isFree(place, this.route)) ?? places.find(free);
+    const best = places.find((place) => free(place) && this.isFree(place, this.route)) ?? places.find(free);
+    if (best) this.taken.push(best);
+    return best;
   }
 
   /**
@@ -72,26 +85,21 @@ class Labels {
     for (const words of percent && !scene.layer.certain ? [`${name} ${percent}%`, name] : [name]) {
       const [w, h] = [pen.measureText(words).width + 6, size + 3];
       const places = CORNERS.map(([dx, dy]) => ({ x: room.x + dx * (room.w - w), y: room.y + dy * (room.h - h), w, h }));
-      const box = w <= room.w && this.best(places);
+      const box = w <= room.w && this.take(places);
       if (!box) continue;
-      this.taken.push(box);
       paintBox(pen, box, page.colours.panel, 4);
       write(pen, words, middleOf(box), percent ? page.colours.text : page.colours.dim);
       return;
     }
   }
 
-  drawPins() {
-    const { pen, view } = this;
+  /** @param {ReturnType<Labels["placePins"]>} placed */
+  drawPins(placed) {
+    const { pen } = this;
     setFont(pen, 11);
-    for (const [zone, accounts] of this.pins) {
-      const rack = this.rack(zone);
+    for (const { rack, accounts, box } of placed) {
       const [centre, first] = [middleOf(rack), accounts[0].layer];
-      if (!view.shows(centre)) continue;
-      const w = 26 + Math.max(...accounts.map(({ words }) => pen.measureText(words).width));
-      const box = this.best(this.placesAround(rack, w, 4 + PIN_ROW * accounts.length));
       if (box) {
-        this.taken.push(box);
         trace(pen, [centre, middleOf(box)], first.colour, 2);
         paintBox(pen, box, first.colour, 5);
         paintBox(pen, around(middleOf(box), box.w - 2, box.h - 2), page.colours.wall, 4);

@@ -33,8 +33,8 @@ class Viewer {
     }
     for (const type of INPUTS) addEventListener(type, () => this.request(), { passive: true });
     addEventListener("pointermove", ({ buttons }) => buttons && this.request());
-    addEventListener("hashchange", () => this.followLink());
-    this.followLink();
+    addEventListener("hashchange", ({ newURL }) => this.followLink(newURL));
+    this.followLink(location.href);
   }
 
   /** Keeps a canvas's size at hand, since asking for it makes the browser lay the page out.
@@ -46,9 +46,10 @@ class Viewer {
     }).observe(canvas);
   }
 
-  followLink() {
+  /** @param {string} address */
+  followLink(address) {
     clearTimeout(this.linkTimer);
-    this.player.follow(location.hash.slice(1));
+    this.player.follow(address.split("#")[1] ?? "");
     this.request();
   }
 

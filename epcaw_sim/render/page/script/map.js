@@ -67,6 +67,7 @@ class WarehouseMap {
     const route = (legs[0] ?? []).map((cell) => around(view.centre(cell), 4));
     const labels = new Labels(pen, view, scene, [...busy, ...furniture, around(centre, size + 8)], route);
     if (!view.shows(centre)) labels.drawSignpost(centre);
+    const pins = labels.placePins();
     labels.drawZones(this.ground, shading);
     robots.forEach((looks, robot) => robot !== scene.robot && this.drawRobot(robot, looks, false));
     this.drawRobot(scene.robot, robots[scene.robot], true);
@@ -76,7 +77,7 @@ class WarehouseMap {
       stamp(pen, "disc", [x, y - side / 6], side + 3, page.colours.wall);
       stamp(pen, badge.icon, [x, y - side / 6], side, badge.colour);
     }
-    labels.drawPins();
+    labels.drawPins(pins);
   }
 
   /** Returns the room that it takes. @param {Scene} scene */

@@ -41,7 +41,7 @@ class Pane {
     this.stage = make("div", "stage", heading(), make("div", "cards", ...this.cards.map((card) => card.element)), atlas);
     const account = make("div", "account", this.cause.element, this.events.element,
       data.calls.length > 0 && this.model.element);
-    this.details = make("div", "details", heading(), account, this.mind.element, this.council.element,
+    this.details = make("div", "details", heading(), account, this.council.element, this.mind.element,
       this.charts.panel.element);
   }
 

@@ -2,6 +2,7 @@
 
 const EVENTS_SHOWN = 30;
 const ROOMY_COUNCIL = 4; // members that leave room for their names, and for scores that changed
+const SHORT_LABEL = 15; // characters of a plan's name, beside more members than that
 
 class Panel {
   title = make("h3");
@@ -55,6 +56,8 @@ function showCouncil(panel, vote) {
   if (!vote) return panel.show("Council", "", make("p", "dim", page.noVote));
   const roomy = vote.voters.length <= ROOMY_COUNCIL;
   const names = vote.voters.map(({ name, short, heard }) => make("th", heard ? "heard" : "", roomy ? name : short));
+  const fitting = vote.rows[0].labels.findIndex((_, at) => vote.rows.every(({ labels }) => labels[at].length <= SHORT_LABEL));
+  const wording = roomy ? 0 : Math.max(0, fitting);
   const rows = vote.rows.map(({ labels, won, scores, spread }) => {
     const cells = scores.map(({ share, wordings }) => {
       const cell = make("td", "", wordings.at(roomy ? 0 : -2) ?? wordings[0]);
@@ -62,7 +65,8 @@ function showCouncil(panel, vote) {
       cell.style.background = css(mix(page.colours.raised, page.colours.belief, 0.55 * share));
       return cell;
     });
-    const label = make("th", "", won && verdict(true, 10), ` ${labels[0]}`);
+    const label = make("th", "", won && verdict(true, 10), ` ${labels[wording]}`);
+    label.title = labels[0];
     return make("tr", won ? "won" : "", label, ...cells, make("td", "", spread));
   });
   panel.show(
@@ -84,7 +88,7 @@ function showEvents(panel, { data, step, robot, chosen }) {
     const event = data.events[at];
     if ((chosen || event.private) && !event.robots.includes(robot)) continue;
     const mark = icon(event.icon, event.colour, event.icon === "disc" ? 5 : 11);
-    rows.push(make("div", "event", make("small", "", `${event.step}`), mark, make("span", "", event.text)));
+    rows.push(make("div", "event", make("small", "when", `${event.step}`), mark, make("span", "", event.text)));
   }
   panel.show("Events", chosen ? `of robot ${robot}` : "", ...rows, !rows.length && make("p", "dim", "Nothing yet."));
 }

@@ -28,7 +28,7 @@ class Transcript {
     if (!this.list.memo.changed(calls, shown)) return;
     const first = Math.max(0, (shown ?? 0) - CALLS_LISTED / 2);
     const rows = calls.slice(first, first + CALLS_LISTED).map((call, at) => {
-      const row = make("button", "row", make("small", "", `${call.step}`), make("span", "line", call.label),
+      const row = make("button", "row", make("small", "when", `${call.step}`), make("span", "line", call.label),
         call.problem !== "" && verdict(false, 11));
       row.setAttribute("aria-current", `${first + at === shown}`);
       row.addEventListener("click", () => this.player.goToCall(first + at));
@@ -43,7 +43,7 @@ class Transcript {
     const call = calls[shown];
     const { body } = this.list;
     body.scrollTop = rows[shown - first].offsetTop - rows[0].offsetTop - body.clientHeight / 2;
-    this.prompt.show("Prompt", [call.about, call.prompt_size].filter(Boolean).join(" · "), make("pre", "", call.prompt));
+    this.prompt.show("Prompt", [call.about, call.prompt_note].filter(Boolean).join(" · "), make("pre", "", call.prompt));
     this.reply.show("Reply", call.reply_size, ...replyOf(call), statementsOf(call));
     this.prompt.body.scrollTop = this.reply.body.scrollTop = 0;
   }

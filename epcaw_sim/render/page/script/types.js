@@ -53,7 +53,7 @@
  * @property {string} about
  * @property {string} label
  * @property {string} prompt
- * @property {string} prompt_size
+ * @property {string} prompt_note
  * @property {string} reasoning
  * @property {string} reply
  * @property {string} reply_size
