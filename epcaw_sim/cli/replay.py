@@ -33,7 +33,7 @@ def replay(
     logs = [read_log(source) for source in (log, other) if source is not None]
     for warning in filter(None, (read.warning for read in logs)):
         print(f"epcaw: warning: {warning}", file=sys.stderr)
-    if save is not None or not (verify or as_json):
+    if (save, first, last) != (None, None, None) or not (verify or as_json):
         _show(logs, save, step, first, last)
     if as_json:
         for read in logs:

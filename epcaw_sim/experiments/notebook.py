@@ -11,5 +11,5 @@ from epcaw_sim.experiments.tables import TextTable
 def evaluation_html(
     printed: Sequence[TextTable | str], failures: Sequence[Failure], report: Path | None
 ) -> str:
-    """What the command prints. It brings no style, so it takes the notebook's."""
+    """What the command prints. It takes the notebook's fonts and colours."""
     return template("notebook.html.jinja").render(printed=printed, failures=failures, report=report)

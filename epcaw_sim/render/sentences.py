@@ -19,7 +19,7 @@ _HANDLING = {
     "passed_check": "checked {} in full: it is genuine",
     "failed_check": "checked {} in full, and set it aside: it is a look-alike",
     # Only a player's keys lead to these, and no log has them.
-    "out_of_reach": "tried to pick, but no rack for its order is beside it",
+    "out_of_reach": "tried to pick, but it is not beside its item's rack",
     "grip_not_ready": "tried to pick, but its grip has not yet recovered",
     "not_at_dock": "tried to hand in {}, but this is not its dock",
 }

@@ -1,6 +1,7 @@
 """The page in a browser, against what the log itself says."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ from epcaw_sim.render.page import storage
 from epcaw_sim.render.routes import DrawnRoutes
 from epcaw_sim.render.scene import Layer, Look, Scene
 from epcaw_sim.replay.reader import read_log
+
+OLDER_LOG = Path(__file__).parents[1] / "release/0.1.0/files/logs/red-item-solo.jsonl.gz"
 
 
 def failed_plans(replay):
@@ -213,6 +216,15 @@ def test_a_range_of_steps_in_many_blocks_is_the_same_episode(
         check_cards(reader.follow(f"step={asked}&robot=4&item=3").cards(), replay, step, 4, 3)
     reader.click("Next failure")  # of a plan that was made at step 11
     assert reader.frame.get_by_role("button", name="Go to its cause").is_disabled()
+
+
+def test_a_log_of_the_first_release_plays(browse, tmp_path):
+    replay = epcaw_sim.load_replay(OLDER_LOG)
+    replay.show().save(tmp_path / "a.html")
+    reader = browse(tmp_path / "a.html", "#step=9&robot=1&item=0")
+    check_cards(reader.cards(), replay, 9, 1, 0)
+    assert "as stated" in reader.click("Next failure").text(".why")
+    assert "miscalibrated" not in reader.text(".why") and not replay.header.own_posteriors
 
 
 def test_a_pages_routes_are_the_windows(logged):

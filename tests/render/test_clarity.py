@@ -177,7 +177,7 @@ def test_no_label_hides_the_end_of_a_drivers_route(screen, next_key, scenario):
 
 def test_each_of_a_drivers_failed_picks_leaves_an_event(screen, next_key):
     shown = driving(screen, "red-item", "epcaw")
-    assert "no rack for its order is beside it" in shown.press("return").words
+    assert "it is not beside its item's rack" in shown.press("return").words
     while "picked up red" not in shown.words:
         shown.press(next_key(shown.viewer))
     assert "tried to hand in red, but this is not its dock" in shown.press("return").words

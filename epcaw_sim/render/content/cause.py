@@ -25,6 +25,8 @@ _REMEDIES = {
     "execution": "a grip that held",
     "coordination": "not being held up or dropped",
 }
+_NOTABLE_LOSS = 0.05
+_NO_GOOD_PLAN = "What would have saved it: only luck. No plan was as good as it looked."
 _JUDGEMENTS = {
     None: ("", ""),
     True: ("miscalibrated", "It stated an assumption over 20 points above its own evidence."),
@@ -102,6 +104,8 @@ def diagnosis(scene: Scene) -> Diagnosis:
         return Diagnosis(title, note, "The deadline came with no plan under way.", "Out of time")
     verdict, name = event.verdict, blame(event.verdict)
     meaning = f"What would have saved it: {_REMEDIES[name]}." if name in _REMEDIES else ""
+    if name == "bad luck" and (verdict.lost_to_luck or 0) < -_NOTABLE_LOSS:
+        meaning = _NO_GOOD_PLAN
     if not scene.header.own_posteriors:
         meaning = _OLDER_MEANINGS.get(name, meaning)
     groups = _chances(scene.header, verdict), _losses(verdict)

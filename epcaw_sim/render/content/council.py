@@ -92,20 +92,18 @@ def _labels(header: Header, plans: list[Plan]) -> list[tuple[str, ...]]:
     if any(plan.robot != plan.planner for plan in plans):
         forms[1:1] = ["{zone}, {tag}, r{robot}", "{zone}, r{robot}"]
         forms.insert(0, "{zone}, {item}, by r{robot}")
-    parts = [
-        {
-            "zone": header.zones[plan.zone],
-            "item": item,
-            "tag": item.rpartition(" ")[2],
-            "robot": plan.robot,
-        }
-        for plan in plans
-        for item in [header.items[plan.item]]
-    ]
-    wordings = [[form.format(**each) for each in parts] for form in forms]
-    numbered = [[f"{n}. {words}" for n, words in enumerate(each, 1)] for each in wordings]
-    distinct = [each for each in wordings if len(set(each)) == len(each)]
-    return list(zip(*(distinct or numbered[:1]), numbered[-1], strict=True))
+    errands = [(plan.zone, plan.item, plan.robot) for plan in plans]
+    wordings: list[list[str]] = [[] for _ in forms]
+    for row, errand in enumerate(errands):
+        zone, item = header.zones[errand[0]], header.items[errand[1]]
+        # Plans for one errand differ in their gates or their charger.
+        way = f", route {errands[: row + 1].count(errand)}" if errands.count(errand) > 1 else ""
+        parts = {"zone": zone, "item": item, "tag": item.rpartition(" ")[2], "robot": errand[2]}
+        for labels, form in zip(wordings, forms, strict=True):
+            labels.append(form.format(**parts) + way)
+    numbered = [f"{row}. {header.zones[plan.zone]}" for row, plan in enumerate(plans, 1)]
+    distinct = [labels for labels in wordings if len(set(labels)) == len(labels)]
+    return list(zip(*distinct, numbered, strict=True))
 
 
 def _witnesses(header: Header, vote: Vote) -> tuple[str, ...]:

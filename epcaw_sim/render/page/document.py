@@ -37,6 +37,7 @@ _SCRIPTS = (
     "data paint player viewport ground labels map panels charts transcript timeline pane controls "
     "main"
 )
+_STYLES = ("controls", "panels", "layout")
 _FRAME_HEIGHT = 810  # pixels, in a notebook
 
 
@@ -148,7 +149,7 @@ def _document(title: str, subtitle: str, data: dict[str, Any]) -> str:
         subtitle=subtitle,
         version=__version__,
         colours=colours,
-        style=_source("page.css"),
+        style="\n".join(_source(f"style/{name}.css") for name in _STYLES),
         data=base64.b64encode(packed).decode(),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -14,7 +14,12 @@ class Plot {
   begin(keys, top, along) {
     const { width, height } = this;
     const { dim, background } = page.colours;
-    fill(this.keys, keys.map((key) => tinted(make("span", "", icon(key.icon, key.colour, 9), key.words), key.colour)));
+    fill(
+      this.keys,
+      keys.map((key) =>
+        tinted(make("span", "", icon(key.icon, key.colour, 9), key.words), key.colour),
+      ),
+    );
     const pen = cleared(this.canvas, width, height);
     paintBox(pen, { x: 21, y: 2, w: width - 21, h: height - 16 }, background, 3);
     setFont(pen, 10, "");
@@ -33,7 +38,11 @@ class Charts {
   errors = new Plot();
 
   constructor() {
-    this.panel.show("Calibration so far", "", make("div", "plots", this.reliability.element, this.errors.element));
+    this.panel.show(
+      "Calibration so far",
+      "",
+      make("div", "plots", this.reliability.element, this.errors.element),
+    );
   }
 
   /** @param {Scene} scene */
@@ -54,7 +63,8 @@ class Charts {
   drawErrors(data, last, keys) {
     const count = Math.max(2, Math.floor(this.errors.width / 2));
     const rows = Array.from({ length: count }, (_, at) => Math.round((at * last) / (count - 1)));
-    const top = clamp(Math.ceil(2 * Math.max(...rows.flatMap((row) => data.errors[row]))), 1, 4) / 2;
+    const top =
+      clamp(Math.ceil(2 * Math.max(...rows.flatMap((row) => data.errors[row]))), 1, 4) / 2;
     const { pen, at } = this.errors.begin(keys, `${top}`, `steps ${page.first} to ${page.last}`);
     const span = Math.max(1, page.last - page.first);
     keys.forEach((key, column) => {

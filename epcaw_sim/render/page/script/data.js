@@ -75,7 +75,10 @@ class Track {
           place += places[end];
           places[end] = place - row * width;
         }
-        this.rows.push({ places: places.subarray(start, end), changes: changes.subarray(start, end) });
+        this.rows.push({
+          places: places.subarray(start, end),
+          changes: changes.subarray(start, end),
+        });
       }
     }
   }
@@ -177,7 +180,10 @@ class Scene {
   /** Which of the tracks' accounts is a layer's. @param {Layer} layer */
   accountOf(layer) {
     const earlier = this.data.layers.slice(0, this.data.layers.indexOf(layer));
-    return earlier.reduce((sum, each) => sum + each.titles.length, this.robot % layer.titles.length);
+    return earlier.reduce(
+      (sum, each) => sum + each.titles.length,
+      this.robot % layer.titles.length,
+    );
   }
 
   /** @param {Layer} layer @param {number} item */
@@ -202,6 +208,9 @@ class Scene {
   fixtures() {
     const first = this.accountOf(this.layer) * this.data.fixtures.length;
     const values = this.episode.fixtures.at(this.row);
-    return this.data.fixtures.map(({ cell, looks }, at) => ({ cell, ...looks[values[first + at]] }));
+    return this.data.fixtures.map(({ cell, looks }, at) => ({
+      cell,
+      ...looks[values[first + at]],
+    }));
   }
 }

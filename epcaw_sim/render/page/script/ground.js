@@ -24,9 +24,13 @@ class Ground {
         [box.left, box.top] = [Math.min(box.left, x), Math.min(box.top, y)];
         [box.right, box.bottom] = [Math.max(box.right, x + 1), Math.max(box.bottom, y + 1)];
       }
-      for (const [dx, dy] of [[1, 0], [0, 1]]) {
+      for (const [dx, dy] of [
+        [1, 0],
+        [0, 1],
+      ]) {
         const other = cell - dx - dy * width;
-        const walled = terrain[cell] === page.terrains.wall || terrain[other] === page.terrains.wall;
+        const walled =
+          terrain[cell] === page.terrains.wall || terrain[other] === page.terrains.wall;
         if (x < dx || y < dy || walled || cellZones[other] === zone) continue;
         this.borders.moveTo(x, y);
         this.borders.lineTo(x + dy, y + dx);

@@ -1,8 +1,25 @@
 // Words on the map: where each account puts the item, and the zones' names. None overlaps.
 
 const PIN_ROW = 18; // pixels
-const CORNERS = [[0, 0], [0.5, 0], [1, 0], [0, 1], [0.5, 1], [1, 1], [0.5, 0.5]];
-const SIDES = [[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+const CORNERS = [
+  [0, 0],
+  [0.5, 0],
+  [1, 0],
+  [0, 1],
+  [0.5, 1],
+  [1, 1],
+  [0.5, 0.5],
+];
+const SIDES = [
+  [0, -1],
+  [0, 1],
+  [1, 0],
+  [-1, 0],
+  [1, -1],
+  [-1, -1],
+  [1, 1],
+  [-1, 1],
+];
 
 class Labels {
   /**
@@ -32,7 +49,13 @@ class Labels {
       const rack = this.rack(zone);
       if (!this.view.shows(middleOf(rack))) return [];
       const w = 26 + Math.max(...accounts.map(({ words }) => this.pen.measureText(words).width));
-      return [{ rack, accounts, box: this.take(this.placesAround(rack, w, 4 + PIN_ROW * accounts.length)) }];
+      return [
+        {
+          rack,
+          accounts,
+          box: this.take(this.placesAround(rack, w, 4 + PIN_ROW * accounts.length)),
+        },
+      ];
     });
   }
 
@@ -50,7 +73,8 @@ class Labels {
   /** The first place that is free, and off the route if any is. @param {Box[]} places */
   take(places) {
     const free = (/** @type {Box} */ place) => this.isFree(place);
-    const best = places.find((place) => free(place) && this.isFree(place, this.route)) ?? places.find(free);
+    const best =
+      places.find((place) => free(place) && this.isFree(place, this.route)) ?? places.find(free);
     if (best) this.taken.push(best);
     return best;
   }
@@ -75,7 +99,12 @@ class Labels {
     }
   }
 
-  /** In the first corner that is free. @param {number} zone @param {number} percent @param {Box} room */
+  /**
+   * In the first corner that is free.
+   * @param {number} zone
+   * @param {number} percent
+   * @param {Box} room
+   */
   nameZone(zone, percent, room) {
     const { pen, scene } = this;
     const name = scene.data.zones[zone];
@@ -84,7 +113,12 @@ class Labels {
     setFont(pen, size);
     for (const words of percent && !scene.layer.certain ? [`${name} ${percent}%`, name] : [name]) {
       const [w, h] = [pen.measureText(words).width + 6, size + 3];
-      const places = CORNERS.map(([dx, dy]) => ({ x: room.x + dx * (room.w - w), y: room.y + dy * (room.h - h), w, h }));
+      const places = CORNERS.map(([dx, dy]) => ({
+        x: room.x + dx * (room.w - w),
+        y: room.y + dy * (room.h - h),
+        w,
+        h,
+      }));
       const box = w <= room.w && this.take(places);
       if (!box) continue;
       paintBox(pen, box, page.colours.panel, 4);
@@ -134,7 +168,12 @@ class Labels {
     const words = `robot ${this.scene.robot} ${"→↘↓↙←↖↑↗"[(turn + 8) % 8]}`;
     setFont(pen, 11);
     const w = pen.measureText(words).width + 14;
-    const box = { x: clamp(x - w / 2, 0, view.width - w), y: clamp(y - 11, 0, view.height - 22), w, h: 22 };
+    const box = {
+      x: clamp(x - w / 2, 0, view.width - w),
+      y: clamp(y - 11, 0, view.height - 22),
+      w,
+      h: 22,
+    };
     this.taken.push(box);
     paintBox(pen, box, page.colours.belief, 11);
     write(pen, words, middleOf(box), page.colours.wall);

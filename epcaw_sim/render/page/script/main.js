@@ -21,9 +21,16 @@ class Viewer {
     this.panes = episodes.map((episode) => new Pane(episode, player, zoom));
     this.timeline = new Timeline(player);
     this.transcript = new Transcript(player);
-    this.controls = new Controls(player, this.panes.map(({ map }) => map), this.transcript);
+    this.controls = new Controls(
+      player,
+      this.panes.map(({ map }) => map),
+      this.transcript,
+    );
     this.main.className = episodes.length > 1 ? "pair" : "single";
-    fill(this.main, this.panes.flatMap(({ stage, details }) => [stage, details]));
+    fill(
+      this.main,
+      this.panes.flatMap(({ stage, details }) => [stage, details]),
+    );
     for (const part of document.querySelectorAll("nav, footer")) part.removeAttribute("hidden");
 
     this.measure(this.timeline.canvas, this.timeline);
@@ -41,7 +48,8 @@ class Viewer {
    * @param {HTMLCanvasElement} canvas @param {{width: number, height: number}} size */
   measure(canvas, size) {
     new ResizeObserver(([{ contentRect }]) => {
-      if (contentRect.width && contentRect.height) [size.width, size.height] = [contentRect.width, contentRect.height];
+      if (contentRect.width && contentRect.height)
+        [size.width, size.height] = [contentRect.width, contentRect.height];
       this.request();
     }).observe(canvas);
   }
@@ -77,7 +85,11 @@ class Viewer {
     this.controls.draw();
     clearTimeout(this.linkTimer);
     if (player.playing) this.request();
-    else if (!EMBEDDED) this.linkTimer = setTimeout(() => history.replaceState(null, "", `#${player.link}`), LINK_DELAY);
+    else if (!EMBEDDED)
+      this.linkTimer = setTimeout(
+        () => history.replaceState(null, "", `#${player.link}`),
+        LINK_DELAY,
+      );
   }
 }
 
@@ -89,7 +101,8 @@ async function start() {
     new Viewer(await Promise.all(page.episodes.map((data) => new Episode(data).load())));
     status.hidden = true;
   } catch (error) {
-    status.textContent = `This replay can't be shown. The file may be damaged, or the browser older than 2023. (${error})`;
+    const causes = "The file may be damaged, or the browser older than 2023.";
+    status.textContent = `This replay can't be shown. ${causes} (${error})`;
     throw error;
   }
 }

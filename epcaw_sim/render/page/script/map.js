@@ -28,7 +28,9 @@ class WarehouseMap {
 
   /** @param {Point} point */
   robotAt([x, y]) {
-    const away = this.places.map(middleOf).map((centre) => Math.hypot(x - centre[0], y - centre[1]));
+    const away = this.places
+      .map(middleOf)
+      .map((centre) => Math.hypot(x - centre[0], y - centre[1]));
     const nearest = away.indexOf(Math.min(...away));
     return away[nearest] <= this.places[nearest].w / 2 + REACH ? nearest : null;
   }
@@ -65,7 +67,13 @@ class WarehouseMap {
     const cells = [...movers.map(({ cell }) => cell), ...legs.flatMap((leg) => leg.slice(-1))];
     const busy = [...new Set(cells)].map((cell) => around(view.centre(cell), size));
     const route = (legs[0] ?? []).map((cell) => around(view.centre(cell), 4));
-    const labels = new Labels(pen, view, scene, [...busy, ...furniture, around(centre, size + 8)], route);
+    const labels = new Labels(
+      pen,
+      view,
+      scene,
+      [...busy, ...furniture, around(centre, size + 8)],
+      route,
+    );
     if (!view.shows(centre)) labels.drawSignpost(centre);
     const pins = labels.placePins();
     labels.drawZones(this.ground, shading);
@@ -85,7 +93,10 @@ class WarehouseMap {
     const { view, pen } = this;
     const size = Math.max(7, view.cell - 2);
     const docks = view.cell >= DETAILED ? this.ground.docks : [];
-    const things = [...docks.map((cell) => ({ cell, icon: "dock", colour: page.colours.good })), ...scene.fixtures()];
+    const things = [
+      ...docks.map((cell) => ({ cell, icon: "dock", colour: page.colours.good })),
+      ...scene.fixtures(),
+    ];
     const seen = things.filter(({ cell }) => view.shows(view.centre(cell), size));
     for (const thing of seen) stamp(pen, thing.icon, view.centre(thing.cell), size, thing.colour);
     if (scene.eyes.dock !== NONE) {
@@ -95,7 +106,10 @@ class WarehouseMap {
     return seen.map(({ cell }) => around(view.centre(cell), size));
   }
 
-  /** Every item, on the rack where the layer has it: hollow if it is not really there. @param {Scene} scene */
+  /**
+   * Every item, on the rack where the layer has it: hollow if it is not really there.
+   * @param {Scene} scene
+   */
   drawItems(scene) {
     const { view, pen } = this;
     if (view.cell < DETAILED) return;
@@ -103,17 +117,28 @@ class WarehouseMap {
     scene.data.racks.forEach((racks, item) => {
       const { zone, mark } = scene.card(scene.layer, item);
       if (zone === NONE || !view.shows(view.centre(racks[zone]))) return;
-      stamp(pen, mark === WRONG ? "hollow" : "square", view.centre(racks[zone]), Math.max(4, view.cell * 0.42), colour);
+      stamp(
+        pen,
+        mark === WRONG ? "hollow" : "square",
+        view.centre(racks[zone]),
+        Math.max(4, view.cell * 0.42),
+        colour,
+      );
     });
   }
 
-  /** A line to the next stop, and dots from there on. @param {number[][]} legs @param {Point} robot */
+  /**
+   * A line to the next stop, and dots from there on.
+   * @param {number[][]} legs
+   * @param {Point} robot
+   */
   drawRoute([first = [], ...later], robot) {
     const { view, pen } = this;
     const [width, ink] = [Math.max(2, Math.round(view.cell / 8)), page.colours.text];
     const stride = Math.max(1, Math.round(7 / view.cell));
     for (const leg of later) {
-      for (let at = 0; at < leg.length; at += stride) stamp(pen, "disc", view.centre(leg[at]), width + 1, ink);
+      for (let at = 0; at < leg.length; at += stride)
+        stamp(pen, "disc", view.centre(leg[at]), width + 1, ink);
     }
     if (first.length < 2) return;
     trace(pen, [robot, ...first.slice(1).map((cell) => view.centre(cell))], ink, width);
@@ -129,21 +154,43 @@ class WarehouseMap {
     pen.save();
     pen.translate(x, y);
     pen.rotate(Math.atan2(toY - y, toX - x));
-    trace(pen, [[0, 0], [length - 8, 0]], page.colours.ledger, 2);
-    trace(pen, [[length - 10, -4], [length, 0], [length - 10, 4]], page.colours.ledger, 1);
+    trace(
+      pen,
+      [
+        [0, 0],
+        [length - 8, 0],
+      ],
+      page.colours.ledger,
+      2,
+    );
+    trace(
+      pen,
+      [
+        [length - 10, -4],
+        [length, 0],
+        [length - 10, 4],
+      ],
+      page.colours.ledger,
+      1,
+    );
     pen.fillStyle = pen.strokeStyle;
     pen.fill();
     pen.restore();
   }
 
-  /** @param {number} robot @param {ReturnType<Episode["robotsAt"]>[0]} looks @param {boolean} chosen */
+  /**
+   * @param {number} robot
+   * @param {ReturnType<Episode["robotsAt"]>[0]} looks
+   * @param {boolean} chosen
+   */
   drawRobot(robot, looks, chosen) {
     const { pen } = this;
     const { colours } = page;
     const { x, y, w: size } = this.places[robot];
     const [centre, shape] = [middleOf(this.places[robot]), looks.strong ? "square" : "disc"];
     if (!this.view.shows(centre, size)) return;
-    if (looks.scanning) stamp(pen, "ring", centre, 2 * size, mix(colours.floor, colours.belief, 0.7));
+    if (looks.scanning)
+      stamp(pen, "ring", centre, 2 * size, mix(colours.floor, colours.belief, 0.7));
     if (chosen) stamp(pen, shape, centre, size + 8, colours.belief);
     stamp(pen, shape, centre, size + 2, colours.wall);
     stamp(pen, shape, centre, size > 9 ? size - 2 : size, chosen ? colours.text : colours.dim);
@@ -156,6 +203,10 @@ class WarehouseMap {
     write(pen, `${robot}`, centre, colours.wall);
     const gauge = { x: x + 1, y: y + size, w: size - 2, h: Math.max(3, size / 8) };
     paintBox(pen, gauge, colours.wall);
-    paintBox(pen, { ...gauge, w: (gauge.w * looks.charge) / 100 }, looks.low ? colours.bad : colours.good);
+    paintBox(
+      pen,
+      { ...gauge, w: (gauge.w * looks.charge) / 100 },
+      looks.low ? colours.bad : colours.good,
+    );
   }
 }

@@ -86,8 +86,11 @@ function penOf(canvas) {
  * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height
  */
 function cleared(canvas, width, height) {
-  const [across, down] = [width, height].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
-  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  const [across, down] = [width, height].map((side) =>
+    Math.max(1, Math.round(side * devicePixelRatio)),
+  );
+  if (canvas.width !== across || canvas.height !== down)
+    [canvas.width, canvas.height] = [across, down];
   const pen = penOf(canvas);
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
@@ -108,7 +111,9 @@ function sprite(name, side, colour) {
   canvas.width = canvas.height = side;
   const pen = penOf(canvas);
   pen.scale(side, side);
-  for (const { form, numbers, ink } of Object.hasOwn(page.icons, name) ? page.icons[name] : page.icons.hollow) {
+  for (const { form, numbers, ink } of Object.hasOwn(page.icons, name)
+    ? page.icons[name]
+    : page.icons.hollow) {
     pen.globalCompositeOperation = ink[3] === 0 ? "destination-out" : "source-over";
     pen.fillStyle = css(ink.length ? ink.slice(0, 3) : colour);
     pen.beginPath();
@@ -128,8 +133,16 @@ function sprite(name, side, colour) {
  */
 function stamp(pen, name, [x, y], size, colour) {
   const side = Math.max(1, Math.round(size * devicePixelRatio));
-  const [left, top] = [x, y].map((at) => Math.round(at * devicePixelRatio - side / 2) / devicePixelRatio);
-  pen.drawImage(sprite(name, side, colour), left, top, side / devicePixelRatio, side / devicePixelRatio);
+  const [left, top] = [x, y].map(
+    (at) => Math.round(at * devicePixelRatio - side / 2) / devicePixelRatio,
+  );
+  pen.drawImage(
+    sprite(name, side, colour),
+    left,
+    top,
+    side / devicePixelRatio,
+    side / devicePixelRatio,
+  );
 }
 
 /** An icon among words. @param {string} name @param {Colour} colour */
@@ -143,10 +156,17 @@ function icon(name, colour, size = 12, meaning = "") {
 /** A tick or a cross. @param {boolean} good */
 function verdict(good, size = 12) {
   const { colours } = page;
-  return good ? icon("tick", colours.good, size, "right") : icon("cross", colours.bad, size, "wrong");
+  return good
+    ? icon("tick", colours.good, size, "right")
+    : icon("cross", colours.bad, size, "wrong");
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Point[]} points @param {Colour} colour @param {number} width */
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Point[]} points
+ * @param {Colour} colour
+ * @param {number} width
+ */
 function trace(pen, points, colour, width) {
   pen.beginPath();
   for (const [x, y] of points) pen.lineTo(x, y);

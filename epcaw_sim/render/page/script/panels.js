@@ -12,7 +12,12 @@ class Panel {
 
   /** @param {string} name */
   constructor(name) {
-    this.element = make("section", `panel ${name}`, make("div", "spread", this.title, this.note), this.body);
+    this.element = make(
+      "section",
+      `panel ${name}`,
+      make("div", "spread", this.title, this.note),
+      this.body,
+    );
   }
 
   /** @param {string} title @param {string} note @param {Child[]} children */
@@ -34,8 +39,15 @@ function gauge(share, colour) {
 function showMind(panel, { robot, row, eyes }) {
   if (!panel.memo.changed(robot, row)) return;
   const claims = eyes.claims.map(({ words, share, figure, holds }) =>
-    make("div", "row", verdict(holds, 11), make("span", "grows", words), gauge(share, page.colours.belief),
-      make("span", "figure belief", figure)));
+    make(
+      "div",
+      "row",
+      verdict(holds, 11),
+      make("span", "grows", words),
+      gauge(share, page.colours.belief),
+      make("span", "figure belief", figure),
+    ),
+  );
   panel.show(
     `Robot ${robot}`,
     eyes.state,
@@ -43,8 +55,13 @@ function showMind(panel, { robot, row, eyes }) {
     make("p", "label", eyes.plan),
     ...claims,
     make("p", "dim apart", eyes.certainty),
-    make("div", "row dim", eyes.history, ...eyes.endings.map((good) => verdict(good, 11)),
-      make("span", "ledger", eyes.miscalibrated)),
+    make(
+      "div",
+      "row dim",
+      eyes.history,
+      ...eyes.endings.map((good) => verdict(good, 11)),
+      make("span", "ledger", eyes.miscalibrated),
+    ),
     eyes.rules.length > 0 && make("p", "label", "Learned rules"),
     ...eyes.rules.map((rule) => make("p", "", rule)),
   );
@@ -55,8 +72,12 @@ function showCouncil(panel, vote) {
   if (!panel.memo.changed(vote)) return;
   if (!vote) return panel.show("Council", "", make("p", "dim", page.noVote));
   const roomy = vote.voters.length <= ROOMY_COUNCIL;
-  const names = vote.voters.map(({ name, short, heard }) => make("th", heard ? "heard" : "", roomy ? name : short));
-  const fitting = vote.rows[0].labels.findIndex((_, at) => vote.rows.every(({ labels }) => labels[at].length <= SHORT_LABEL));
+  const names = vote.voters.map(({ name, short, heard }) =>
+    make("th", heard ? "heard" : "", roomy ? name : short),
+  );
+  const fitting = vote.rows[0].labels
+    .slice(0, -1)
+    .findIndex((_, at) => vote.rows.every(({ labels }) => labels[at].length <= SHORT_LABEL));
   const wording = roomy ? 0 : Math.max(0, fitting);
   const rows = vote.rows.map(({ labels, won, scores, spread }) => {
     const cells = scores.map(({ share, wordings }) => {
@@ -74,7 +95,12 @@ function showCouncil(panel, vote) {
     vote.note,
     vote.correction !== "" && make("small", "ledger", vote.correction),
     make("small", "", vote.unit),
-    make("table", "", make("tr", "", make("th", "", "plan"), ...names, make("th", "", "spread")), ...rows),
+    make(
+      "table",
+      "",
+      make("tr", "", make("th", "", "plan"), ...names, make("th", "", "spread")),
+      ...rows,
+    ),
     make("small", "", vote.witnesses[0] ?? ""),
   );
 }
@@ -88,9 +114,22 @@ function showEvents(panel, { data, step, robot, chosen }) {
     const event = data.events[at];
     if ((chosen || event.private) && !event.robots.includes(robot)) continue;
     const mark = icon(event.icon, event.colour, event.icon === "disc" ? 5 : 11);
-    rows.push(make("div", "event", make("small", "when", `${event.step}`), mark, make("span", "", event.text)));
+    rows.push(
+      make(
+        "div",
+        "event",
+        make("small", "when", `${event.step}`),
+        mark,
+        make("span", "", event.text),
+      ),
+    );
   }
-  panel.show("Events", chosen ? `of robot ${robot}` : "", ...rows, !rows.length && make("p", "dim", "Nothing yet."));
+  panel.show(
+    "Events",
+    chosen ? `of robot ${robot}` : "",
+    ...rows,
+    !rows.length && make("p", "dim", "Nothing yet."),
+  );
 }
 
 /** @param {Panel} panel @param {Diagnosis} found */
@@ -101,13 +140,26 @@ function showCause(panel, found) {
   tag.title = found.grounds;
   const groups = found.figures.flatMap(({ title, bars }) => [
     make("p", "label", title),
-    make("div", "bars", ...bars.flatMap(({ name, share, figure, colour }) =>
-      [tinted(make("span", "", name), colour), gauge(share, colour), tinted(make("span", "figure", figure), colour)])),
+    make(
+      "div",
+      "bars",
+      ...bars.flatMap(({ name, share, figure, colour }) => [
+        tinted(make("span", "", name), colour),
+        gauge(share, colour),
+        tinted(make("span", "figure", figure), colour),
+      ]),
+    ),
   ]);
   panel.show(
     found.title,
     found.note,
-    make("div", "row", verdict(false), make("b", "bad grows", found.blame), found.judgement !== "" && tag),
+    make(
+      "div",
+      "row",
+      verdict(false),
+      make("b", "bad grows", found.blame),
+      found.judgement !== "" && tag,
+    ),
     make("p", "", found.meaning),
     ...groups,
     found.miscalibrated === true && make("small", "", found.grounds),
@@ -118,7 +170,12 @@ function showCause(panel, found) {
 function showLastCall(panel, call) {
   if (!panel.memo.changed(call)) return;
   if (!call) return panel.show("Model", "", make("p", "dim", page.noCall));
-  panel.show("Model", call.about, ...replyOf(call), make("small", "", "The transcript has the prompt."));
+  panel.show(
+    "Model",
+    call.about,
+    ...replyOf(call),
+    make("small", "", "The transcript has the prompt."),
+  );
 }
 
 /** @param {CallText} call */

@@ -40,7 +40,9 @@ class Player {
     const step = this.step;
     this.held += seconds = Math.min(LONGEST_TICK, seconds);
     if (!this.playing || this.held < (page.holds[step] ?? 0)) return;
-    const stops = Object.keys(page.holds).map(Number).filter((stop) => stop > step);
+    const stops = Object.keys(page.holds)
+      .map(Number)
+      .filter((stop) => stop > step);
     this.position = Math.min(page.last, this.position + seconds * this.speed, ...stops);
     if (this.step !== step) this.held = 0;
     this.playing = this.step < page.last;
@@ -106,8 +108,13 @@ class Player {
   /** The failed plan that is being explained, if the page has the step at which it was made. */
   get explained() {
     const shown = this.episodes.map((episode) => new Scene(episode, this).explained);
-    const plans = shown.flatMap((failure) => (failure && failure.declared !== null ? [failure] : []));
-    return plans.find((failure) => failure === this.failure) ?? plans.sort((a, b) => a.step - b.step).at(-1);
+    const plans = shown.flatMap((failure) =>
+      failure && failure.declared !== null ? [failure] : [],
+    );
+    return (
+      plans.find((failure) => failure === this.failure) ??
+      plans.sort((a, b) => a.step - b.step).at(-1)
+    );
   }
 
   /** Between that failure and the step at which its plan was made. */
@@ -121,7 +128,8 @@ class Player {
 
   /** Of two episodes that both have calls, each comes in turn. */
   toggleTranscript() {
-    this.speaker = this.speakers[this.speaker ? this.speakers.indexOf(this.speaker) + 1 : 0] ?? null;
+    this.speaker =
+      this.speakers[this.speaker ? this.speakers.indexOf(this.speaker) + 1 : 0] ?? null;
     this.call = null;
   }
 

@@ -16,7 +16,10 @@ class Timeline {
     this.slider.addEventListener("input", () => player.seek(this.slider.valueAsNumber));
     this.label.style.minWidth = `${`step ${page.steps} of ${page.steps}`.length - 2}ch`;
     if (page.episodes.length > 1) {
-      fill(byId("teams", HTMLDivElement), page.episodes.map(({ team }) => make("div", "", team)));
+      fill(
+        byId("teams", HTMLDivElement),
+        page.episodes.map(({ team }) => make("div", "", team)),
+      );
     }
   }
 
@@ -30,11 +33,13 @@ class Timeline {
     const pen = cleared(this.canvas, width, height);
     const scale = (width - THUMB) / Math.max(1, page.last - page.first);
     /** @param {number[]} steps */
-    const across = (steps) => new Set(steps.map((at) => Math.round(THUMB / 2 + scale * (at - page.first))));
+    const across = (steps) =>
+      new Set(steps.map((at) => Math.round(THUMB / 2 + scale * (at - page.first))));
     paintBox(pen, around([width / 2, height / 2], width - THUMB, 4), colours.rule, 2);
     page.episodes.forEach(({ votes, failures }, at) => {
       const side = at ? 1 : -1;
-      for (const x of across(votes)) stamp(pen, "vote", [x, height / 2 + 7 * side], 6, colours.belief);
+      for (const x of across(votes))
+        stamp(pen, "vote", [x, height / 2 + 7 * side], 6, colours.belief);
       for (const x of across(failures.map((failure) => failure.step))) {
         stamp(pen, "cross", [x, height / 2 + 14 * side], 9, colours.bad);
       }

@@ -19,7 +19,8 @@ class Transcript {
 
   /** @param {number} pages */
   scroll(pages) {
-    for (const { body } of [this.prompt, this.reply]) body.scrollBy(0, 0.8 * pages * body.clientHeight);
+    for (const { body } of [this.prompt, this.reply])
+      body.scrollBy(0, 0.8 * pages * body.clientHeight);
   }
 
   /** @param {EpisodeData} data */
@@ -28,13 +29,22 @@ class Transcript {
     if (!this.list.memo.changed(calls, shown)) return;
     const first = Math.max(0, (shown ?? 0) - CALLS_LISTED / 2);
     const rows = calls.slice(first, first + CALLS_LISTED).map((call, at) => {
-      const row = make("button", "row", make("small", "when", `${call.step}`), make("span", "line", call.label),
-        call.problem !== "" && verdict(false, 11));
+      const row = make(
+        "button",
+        "row",
+        make("small", "when", `${call.step}`),
+        make("span", "line", call.label),
+        call.problem !== "" && verdict(false, 11),
+      );
       row.setAttribute("aria-current", `${first + at === shown}`);
       row.addEventListener("click", () => this.player.goToCall(first + at));
       return row;
     });
-    this.list.show("Calls", shown === null ? team : `${team}, ${shown + 1} of ${calls.length}`, ...rows);
+    this.list.show(
+      "Calls",
+      shown === null ? team : `${team}, ${shown + 1} of ${calls.length}`,
+      ...rows,
+    );
     if (shown === null) {
       this.prompt.show("Prompt", "", make("p", "dim", page.noCall));
       this.reply.show("Reply", "");
@@ -43,7 +53,11 @@ class Transcript {
     const call = calls[shown];
     const { body } = this.list;
     body.scrollTop = rows[shown - first].offsetTop - rows[0].offsetTop - body.clientHeight / 2;
-    this.prompt.show("Prompt", [call.about, call.prompt_note].filter(Boolean).join(" · "), make("pre", "", call.prompt));
+    this.prompt.show(
+      "Prompt",
+      [call.about, call.prompt_note].filter(Boolean).join(" · "),
+      make("pre", "", call.prompt),
+    );
     this.reply.show("Reply", call.reply_size, ...replyOf(call), statementsOf(call));
     this.prompt.body.scrollTop = this.reply.body.scrollTop = 0;
   }
@@ -51,9 +65,20 @@ class Transcript {
 
 /** @param {CallText} call */
 function statementsOf({ statements }) {
-  const head = make("tr", "", ...["Statements", "stated", "posterior", "true"].map((name) => make("th", "", name)));
+  const head = make(
+    "tr",
+    "",
+    ...["Statements", "stated", "posterior", "true"].map((name) => make("th", "", name)),
+  );
   const rows = statements.map((said) =>
-    make("tr", "", make("th", "", said.claim), make("td", "belief", said.stated),
-      make("td", "posterior", said.posterior), make("td", "truth", said.true)));
+    make(
+      "tr",
+      "",
+      make("th", "", said.claim),
+      make("td", "belief", said.stated),
+      make("td", "posterior", said.posterior),
+      make("td", "truth", said.true),
+    ),
+  );
   return rows.length > 0 && make("table", "", head, ...rows);
 }

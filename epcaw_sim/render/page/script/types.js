@@ -6,7 +6,6 @@
  * @typedef {{form: string, numbers: number[], ink: number[]}} Stroke
  * @typedef {{words: string, icon: string, colour: Colour}} Marked
  * @typedef {Marked & {size: number}} LegendEntry
- * @typedef {{text: string, robots: number[], icon: string, colour: Colour, private: boolean}} Sentence
  * @typedef {{name: string, share: number, figure: string, colour: Colour}} Bar
  * @typedef {{words: string, share: number, figure: string, holds: boolean}} HeldClaim
  * @typedef {{series: number, confidence: number, accuracy: number, size: number}} BinPoint
@@ -14,6 +13,15 @@
  * @typedef {{claim: string, stated: string, posterior: string, true: string}} StatementRow
  * @typedef {{x: number, y: number, w: number, h: number}} Box
  * @typedef {[number, number]} Point
+ */
+
+/**
+ * @typedef {object} Sentence
+ * @property {string} text
+ * @property {number[]} robots
+ * @property {string} icon
+ * @property {Colour} colour
+ * @property {boolean} private
  */
 
 /**
