@@ -11,6 +11,7 @@ KINDS = {
     "cells": {},
     "plans": {"control": "plans", "reward.pick": 0.5},
     "image": {"observation.image": True, "radio.actions": True},
+    "entities": {"observation.layout": "entities", "control": "plans"},
     "messages": {"radio.channel": 2, "radio.channel_actions": True},
     "mixed": [{}, {"map.width": 16, "map.height": 12, "map.seed": 1}],
 }

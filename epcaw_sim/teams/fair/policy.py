@@ -77,6 +77,4 @@ class FairTeam(ShippedTeam):
 
     def decide(self, views: Views) -> Decision:
         each = views.observations()
-        stacked = {key: [own[key] for own in each] for key in each[0]}
-        # Beside a learner under the other control, only the views hold this team's masks.
-        return Decision(self._policy({**stacked, "action_mask": views.masks}))
+        return Decision(self._policy({key: [own[key] for own in each] for key in each[0]}))
