@@ -18,6 +18,7 @@ from epcaw_sim.teams.weights import PolicyHeader, Weights, write_weights
 from tests.support import finish, mean_of, started
 
 PLANS = {"control": "plans"}
+SHIPPED = ("ppo", "mappo")
 
 
 def constant_policy(path, logits):
@@ -33,25 +34,28 @@ def favouring(choice):
     return 50 * (np.arange(9) == choice)
 
 
-def test_the_shipped_policy_beats_solo_by_five_points():
+@pytest.mark.parametrize(("team", "gain"), [("ppo", 0.05), ("mappo", 0.15)])
+def test_a_shipped_policy_beats_solo(team, gain):
     seeds = range(4)
     solo = mean_of("success", "logistics", "solo", seeds)
-    assert mean_of("success", "logistics", "ppo", seeds, **PLANS) > solo + 0.05
+    assert mean_of("success", "logistics", team, seeds, **PLANS) > solo + gain
 
 
-def test_the_shipped_team_gives_the_command_that_its_weights_record():
-    text = (shipped("agents") / "ppo.toml").read_text()
-    command = make_team("ppo").weights.header.command.replace("=", " ")
+@pytest.mark.parametrize("team", SHIPPED)
+def test_a_shipped_team_gives_the_command_that_its_weights_record(team):
+    text = (shipped("agents") / f"{team}.toml").read_text()
+    command = make_team(team).weights.header.command.replace("=", " ")
     assert f"{command} --out agents/{tomllib.loads(text)['weights']}" in text
 
 
-def test_a_policy_plays_on_another_map_with_another_number_of_robots():
-    assert mean_of("success", "tiny", "ppo", range(4), **PLANS, **{"robots.count": 3}) > 0.8
+@pytest.mark.parametrize("team", SHIPPED)
+def test_a_policy_plays_on_another_map_with_another_number_of_robots(team):
+    assert mean_of("success", "tiny", team, range(4), **PLANS, **{"robots.count": 3}) > 0.8
 
 
 def test_playing_a_policy_imports_no_torch():
     command = [sys.executable, "-X", "importtime", "-m", "epcaw_sim", "run", "tiny", "--json"]
-    done = subprocess.run([*command, "--team", "ppo"], capture_output=True, text=True, check=True)
+    done = subprocess.run([*command, "--team", "mappo"], capture_output=True, text=True, check=True)
     assert json.loads(done.stdout)["on_time"] > 0
     assert "teams.weights" in done.stderr and "torch" not in done.stderr
 
