@@ -66,7 +66,7 @@ def test_a_bad_attribute_of_an_agent_is_refused(attributes):
 
 
 def test_the_games_tell_reasoning_and_talking_from_the_lack_of_them():
-    """The manual has these margins on 200 seeds."""
+    """The manual has these margins on 100 seeds."""
     games, seeds = ("stale-records", "witness", "few-checks"), range(5)
     success = {
         reader: np.mean([mean_of("success", game, f"text-{reader}", seeds) for game in games])
