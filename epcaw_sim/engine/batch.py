@@ -40,7 +40,14 @@ from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.scenario.site import build_laws, build_site
 from epcaw_sim.tracking import summary
 from epcaw_sim.tracking.feasibility import JUDGING
-from epcaw_sim.tracking.fields import OWN, OWN_ANSWERS, OWN_BELIEFS, OWN_STATEMENTS, names_in
+from epcaw_sim.tracking.fields import (
+    OWN,
+    OWN_ANSWERS,
+    OWN_BELIEFS,
+    OWN_CHOICES,
+    OWN_STATEMENTS,
+    names_in,
+)
 from epcaw_sim.tracking.losses import Judge, new_judges
 
 MAX_SEED = 2**63 - 1
@@ -259,5 +266,5 @@ class Batch:
         if self.outbox.spoken[index].any():  # the own posterior can't read what robots were told
             unknown += OWN_BELIEFS if totals.stated_beliefs else ()
             unknown += OWN_ANSWERS if totals.stating else ()
-            unknown += OWN_STATEMENTS if self.steered else ()
+            unknown += (*OWN_STATEMENTS, *OWN_CHOICES) if self.steered else ()
         return figures | {name: None for name in unknown if name in figures}

@@ -8,7 +8,8 @@ from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.messages import EVIDENCE_TOPIC
 from epcaw_sim.core.site import Laws, Site, slot
-from epcaw_sim.tracking.fields import OWN, OWN_ANSWERS, OWN_BELIEFS, OWN_STATEMENTS
+from epcaw_sim.planning.topics import Topic
+from epcaw_sim.tracking.fields import OWN, OWN_ANSWERS, OWN_BELIEFS, OWN_CHOICES, OWN_STATEMENTS
 from epcaw_sim.tracking.state import Sight
 from epcaw_sim.tracking.statements import statements_in
 
@@ -26,6 +27,8 @@ class Fairness:
         """That the team has sent."""
         faults = laws.faults
         self._may_know_better |= topic != EVIDENCE_TOPIC or bool(faults.liars and faults.lying)
+        if topic == Topic.WORDS:  # what is said in words goes straight into the choice of plan
+            self.unfair.update(OWN_CHOICES)
 
     def note(self, decision: Decision, sight: Sight, site: Site, built_in: Array) -> None:
         """The built-in beliefs read evidence alone too, so whatever repeats them is fair game."""

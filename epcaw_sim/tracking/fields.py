@@ -314,4 +314,5 @@ def names_in(group: str) -> list[str]:
 OWN_BELIEFS = ("missing_information", "own_gap", "brier_remainder")
 OWN_ANSWERS = ("fixed_own_gap",)
 OWN_STATEMENTS = ("statement_own_gap", "miscalibrated_plans", "masked_plans")
+OWN_CHOICES = (*names_in("losses"), *names_in("explanations"))
 OWN = (*OWN_BELIEFS, *OWN_ANSWERS, *OWN_STATEMENTS, *names_in("losses"))

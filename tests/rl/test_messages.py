@@ -5,6 +5,7 @@ from pettingzoo.test import parallel_api_test
 
 import epcaw_sim
 from epcaw_sim import InputError
+from epcaw_sim.planning.topics import Topic
 from epcaw_sim.replay.reader import read_log
 from epcaw_sim.replay.verify import verify
 from epcaw_sim.teams.policies import PolicyTeam
@@ -233,3 +234,24 @@ def test_a_listener_is_not_measured_against_an_own_posterior_that_cannot_listen(
 def test_bad_messages_are_refused(keys, words, message):
     with pytest.raises(InputError, match=message):
         started(keys).declare(messages=words)
+
+
+@pytest.mark.parametrize(
+    ("planner", "says", "judged"),
+    [
+        ("stated", None, True),
+        ("built-in", "bits", True),
+        ("stated", "bits", False),
+        ("built-in", "words", False),
+    ],
+)
+def test_a_choice_that_rests_on_unread_messages_is_not_called_misjudged(planner, says, judged):
+    env = started({"control": "plans", "belief.planner": planner, "orders.rate": 2})
+    if says == "words":
+        env._simulation.views().radio.tell(0, Topic.WORDS, [[65]], [8])
+    while env.agents:
+        say(env, WORDS if says == "bits" else None, epcaw_sim.Choice.PLAN)
+    summary = env.summary()
+    assert summary["plans"] > 0
+    for name in ("lost_to_misjudgement", "lost_to_luck", "due_to_overconfidence"):
+        assert (summary[name] is not None) == judged
