@@ -57,6 +57,13 @@ def figures():
     plt.close("all")
 
 
+def test_the_manuals_example_runs(figures, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (TUTORIAL.parents[1] / "docs/viewer.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["belief.pdf", "both.html"]
+
+
 def test_belief_is_plotted_against_the_truth(figures):
     replay = epcaw_sim.load_replay("red-item-epcaw")
     above, below = replay.plot_belief()

@@ -262,6 +262,11 @@ def test_it_fits_a_phone_and_a_laptop(browse, logistics, tmp_path, size, beside)
     assert reader.frame.locator(".body").evaluate_all(spills) == []
 
 
+def test_every_account_is_named_on_a_phones_crowded_map(browse, logistics):
+    on_map = browse(logistics[1], "#step=143", (390, 844)).on_map
+    assert {"truth", "ledger", "belief"} <= {words.split()[0] for words in on_map}
+
+
 def test_a_finger_chooses_a_robot_and_two_fingers_zoom(browse, logistics):
     reader = browse(logistics[1], "#step=300", (390, 844), has_touch=True, is_mobile=True)
     x, y = reader.on_map["6"]

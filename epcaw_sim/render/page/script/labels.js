@@ -29,6 +29,7 @@ class Labels {
    */
   constructor(pen, view, scene, busy, route) {
     this.route = route;
+    this.busy = busy.length; // of `taken`, which are not words or their racks
     this.pen = pen;
     this.view = view;
     this.scene = scene;
@@ -49,13 +50,10 @@ class Labels {
       const rack = this.rack(zone);
       if (!this.view.shows(middleOf(rack))) return [];
       const w = 26 + Math.max(...accounts.map(({ words }) => this.pen.measureText(words).width));
-      return [
-        {
-          rack,
-          accounts,
-          box: this.take(this.placesAround(rack, w, 4 + PIN_ROW * accounts.length)),
-        },
-      ];
+      const places = this.placesAround(rack, w, 4 + PIN_ROW * accounts.length);
+      // On a crowded map, it is better to hide a gate or another robot than to go unsaid.
+      const box = this.take(places) ?? this.take(places, this.taken.slice(this.busy));
+      return [{ rack, accounts, box }];
     });
   }
 
@@ -65,14 +63,14 @@ class Labels {
     return around(view.centre(scene.data.racks[scene.item][zone]), Math.max(12, view.cell + 2));
   }
 
-  /** @param {Box} box */
-  isFree(box, taken = this.taken) {
+  /** @param {Box} box @param {Box[]} taken */
+  isFree(box, taken) {
     return !taken.some((other) => overlap(box, other));
   }
 
   /** The first place that is free, and off the route if any is. @param {Box[]} places */
-  take(places) {
-    const free = (/** @type {Box} */ place) => this.isFree(place);
+  take(places, taken = this.taken) {
+    const free = (/** @type {Box} */ place) => this.isFree(place, taken);
     const best =
       places.find((place) => free(place) && this.isFree(place, this.route)) ?? places.find(free);
     if (best) this.taken.push(best);
