@@ -5,7 +5,7 @@ from pettingzoo.test import api_test, parallel_api_test
 import epcaw_sim
 from epcaw_sim import Choice
 from tests.rl.test_vector import allowed
-from tests.support import act, red, staged
+from tests.support import act, positions, red, staged
 
 ENTITIES = {"observation.layout": "entities"}
 TIPS = {"tips.every": 1, "lookalikes.share": 0.2, "orders.ambiguous": 0.3}
@@ -158,3 +158,15 @@ def test_the_tables_hold_no_hidden_fact():
     assert here.truth("stock")[0] != there.truth("stock")[0]
     one, other = here.observations()[0], there.observations()[0]
     assert one["places"].any() and all(np.array_equal(one[name], other[name]) for name in one)
+
+
+def test_the_nearest_robots_are_those_that_sorting_finds():
+    env = epcaw_sim.parallel_env(
+        overrides=ENTITIES | {"robots.count": 20, "observation.nearest": 9}
+    )
+    seen, simulation = env.reset(seed=0)[0], env._simulation
+    spots = np.array(positions(simulation))
+    for spot, own in zip(spots, seen.values(), strict=True):
+        nearest = np.argsort(abs(spots - spot).sum(axis=1), kind="stable")[1:10]
+        expected = (spots[nearest] - spot) / simulation.scenario.trip
+        assert own["robots"][:, :2] == pytest.approx(expected, abs=1e-6)
