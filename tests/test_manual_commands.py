@@ -12,6 +12,7 @@ SMALL = {
     "watch": "--set steps=10 --save watched.png",
     "replay": "--save replayed.png",
     "eval": "--set steps=60 --episodes 2 --jobs 1",
+    "questions": "--count 5",
     "calibrate": "--set steps=200 --episodes 1",
     "train": "--set steps=20 --timesteps 1",
 }

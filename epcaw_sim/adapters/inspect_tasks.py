@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageUser
+from inspect_ai.model import ChatMessageUser, GenerateConfig
 from inspect_ai.scorer import (
     Metric,
     SampleScore,
@@ -42,7 +42,7 @@ def game(
     rates: Shown = "stated",
     logs: str | None = None,
 ) -> Task:
-    """Any scenario as a text game. The model plays robot 0. `logs` is a folder for the episodes."""
+    """Any scenario as a text game. `logs` is a folder for the episodes."""
     seeds = range(seed, seed + episodes)
     return Task(
         [Sample("Play this game with your tools, until it is over.", id=each) for each in seeds],
@@ -50,6 +50,7 @@ def game(
         solver=play_game(),
         scorer=game_figures(),
         cleanup=_forget,
+        config=GenerateConfig(parallel_tool_calls=False),  # a second call would meet an unread turn
         message_limit=_MOST_MESSAGES,
     )
 
@@ -101,7 +102,7 @@ def begin_game(scenario: str, rates: Shown, logs: str | None) -> Solver:
     """Gives the sample its tools and its first turn, so that any solver can play."""
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        from epcaw_sim.adapters.conversation import FIRST_ROBOT, Conversation
+        from epcaw_sim.adapters.conversation import Conversation, order_holders
         from epcaw_sim.episodes.game import text_game
         from epcaw_sim.teams.game.tools import schemas
 
@@ -110,7 +111,7 @@ def begin_game(scenario: str, rates: Shown, logs: str | None) -> Solver:
             Path(logs).mkdir(parents=True, exist_ok=True)
             log = Path(logs, f"{Path(scenario).stem}-{seed}-{state.epoch}.jsonl.gz")
         played = text_game(
-            scenario, seed, rates, log=log, robots=FIRST_ROBOT, name=str(state.model)
+            scenario, seed, rates, log=log, robots=order_holders(scenario), name=str(state.model)
         )
         conversation = _conversations[state.uuid] = Conversation(played)
         state.tools = [_tool(conversation, each["function"]) for each in schemas()]

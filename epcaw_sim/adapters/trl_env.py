@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from epcaw_sim.adapters.conversation import FIRST_ROBOT, Conversation
+from epcaw_sim.adapters.conversation import Conversation, order_holders
 from epcaw_sim.episodes.game import text_game
 from epcaw_sim.errors import InputError, InputWarning
 from epcaw_sim.teams.game.tools import Tools
@@ -16,7 +16,7 @@ _WORST_BRIER = 2
 
 
 class GameEnv(Tools):
-    """A text game for the `environment_factory` of TRL's trainers. The model plays robot 0.
+    """A text game for the `environment_factory` of TRL's trainers.
 
     The reward is the share of orders on time, plus `belief_weight` times a proper score of the
     answers to the fixed questions, which runs from 0 to 1. TRL offers the model every public method
@@ -43,7 +43,8 @@ class GameEnv(Tools):
             warnings.warn(message, InputWarning, stacklevel=2)
             seed = zlib.crc32(repr(row.get("prompt")).encode()) % 1000  # never a seed for reports
         scenario = row.get("scenario") or self._scenario
-        game = text_game(scenario, seed, self._rates, self._overrides, robots=FIRST_ROBOT)
+        robots = order_holders(scenario, self._overrides)
+        game = text_game(scenario, seed, self._rates, self._overrides, robots=robots)
         self._conversation = Conversation(game)
         return f"\n\n{self._conversation.look()}"  # TRL adds it to the end of the prompt
 

@@ -2,9 +2,6 @@
 
 import json
 import sys
-from typing import Annotated
-
-import typer
 
 from epcaw_sim.cli.model_options import RatesOption, ShownRates
 from epcaw_sim.cli.options import Assignments, LogFile, ScenarioName, Seed
@@ -17,18 +14,15 @@ def mcp(
     rates: RatesOption = ShownRates.stated,
     assignments: Assignments = None,
     log: LogFile = None,
-    others: Annotated[
-        str, typer.Option("--others", metavar="TEAM", help="Plays every robot but robot 0.")
-    ] = "text-bayesian",
 ) -> None:
     """Serve one text game to an MCP client, over standard input and output."""
     require_extra("mcp", "An MCP server")
-    from epcaw_sim.adapters.conversation import FIRST_ROBOT, Conversation
+    from epcaw_sim.adapters.conversation import Conversation, order_holders
     from epcaw_sim.adapters.mcp_server import server_for
     from epcaw_sim.episodes.game import text_game
     from epcaw_sim.files.settings import parse_assignments
 
     keys = parse_assignments(assignments or ())
-    game = text_game(scenario, seed, rates.value, keys, log, robots=FIRST_ROBOT, others=others)
+    game = text_game(scenario, seed, rates.value, keys, log, robots=order_holders(scenario, keys))
     server_for(Conversation(game)).run("stdio")
     print(json.dumps(game.summary()), file=sys.stderr)  # standard output is the client's

@@ -148,3 +148,15 @@ def test_only_a_file_of_questions_is_replaced(command, tmp_path):
     assert [command("questions", "--count", 1, "--out", out).code for _ in range(2)] == [0, 0]
     out.write_text('{"id": "1", "probabilities": [1, 0]}')
     assert "won't be replaced" in command("questions", "--count", 1, "--out", out).err
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"yes": 87.5, "no": 12.5}',
+        '{"no": 0.125, "yes": 0.875}',
+        r'P = \frac{7}{8}, not {"yes": 50, "no": 50}. So: ```{"yes": 87.5, "no": 12.5}``` {ok}',
+    ],
+)
+def test_a_reply_may_have_decimals_and_show_its_working(reply):
+    assert read_reply(reply, ["yes", "no"]).tolist() == [0.875, 0.125]

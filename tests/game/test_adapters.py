@@ -69,6 +69,20 @@ def test_a_trl_rollout_earns_success_and_a_proper_score(tmp_path):
     assert OVER in env.wait()
 
 
+def test_a_model_earns_nothing_from_robots_that_it_doesnt_play():
+    env = epcaw_sim.GameEnv("stockroom", belief_weight=1)
+    env.reset(seed=1001)
+    assert env.get_reward() == 0
+
+
+def test_a_wait_that_was_sent_with_a_decision_doesnt_skip_the_questions():
+    env = epcaw_sim.GameEnv("witness")
+    env.reset(seed=0)
+    env.refuse()
+    assert "Questions are open" in env.wait()
+    assert env.answer("bolts", {"Elm": 1}).startswith("Noted.")
+
+
 def test_a_trl_row_with_no_seed_plays_one_game_with_a_warning():
     with pytest.warns(UserWarning, match="no `seed`"):
         texts = [epcaw_sim.GameEnv().reset(prompt="Play.") for _ in range(2)]

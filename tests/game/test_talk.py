@@ -67,6 +67,15 @@ def test_a_witness_who_is_asked_saves_the_order():
     assert game.summary()["fixed_gap"] < 0.01
 
 
+def test_peers_small_talk_leaves_the_holder_a_decision_and_a_second_try():
+    game, decisions = red_item(), 0
+    for turn in game:
+        decisions += turn.kind == "decide"
+        if turn.kind == "reply" or decisions == 1:
+            turn.call("say", text="I have not seen it.")
+    assert decisions >= 3
+
+
 def everything_told(game):
     """All that robot 0 can read at its first turn, and from a decision's result."""
     turn = next(game)

@@ -217,3 +217,14 @@ def test_a_turn_ends_after_its_last_call():
 def test_a_bad_argument_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         epcaw_sim.text_game("stockroom", **arguments)
+
+
+@pytest.mark.parametrize("loss", [0, 1])
+def test_each_robot_is_told_what_came_of_a_handover_by_radio(loss):
+    game = red_item(**{"radio.handovers": True, "radio.loss": loss})
+    next(game).call("hand_over", robot=1, item="red", zone="East", probability=1)
+    next(game)
+    turn = next(game)
+    assert turn.robot == 1 - loss
+    assert ("didn't get through" in turn.text) == bool(loss)
+    assert ("Robot 0 passed its order to you at step 3." in turn.text) != bool(loss)

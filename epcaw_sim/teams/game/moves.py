@@ -31,9 +31,9 @@ class Moves:
         self.ended = False
         self.stated: list[Assumption] = []  # by the last call
 
-    def recall(self, about: str) -> str:
+    def recall(self, about: str | None) -> str:
         game, robot, words = self._game, self._robot, self._words
-        if not about.strip():
+        if about is None or not about.strip():
             lines = [
                 *sighting_lines(game, robot),
                 *heard_lines(game.robots[robot].heard[-_LISTED:], 0),
@@ -91,11 +91,11 @@ class Moves:
         if not context.may_hand_over(self._robot):
             raise BadCall("This order has changed hands too often. Fetch it or refuse it.")
         plan = self._commit(robot, item, zone, probability)
-        told = f"Robot {self._robot} passed its order to you at step {self._game.views.step}."
-        self._game.robots[robot].news.append(told)
-        return self._end(
-            f"Robot {robot} sets off, and would deliver in about {plan.duration} steps."
-        )
+        self._game.robots[self._robot].handed_over = True
+        would = f"would deliver in about {plan.duration} steps"
+        if self._words.site.rules["radio_handovers"]:
+            return self._end(f"If the radio gets the order to robot {robot}, it {would}.")
+        return self._end(f"Robot {robot} sets off, and {would}.")
 
     def refuse(self) -> str:
         self._require_order()

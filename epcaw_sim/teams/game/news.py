@@ -30,6 +30,13 @@ def gather_news(game: GameState) -> None:
             own.news.append("Your order's deadline passed.")
         if robot in dropped and state.load == NONE:
             own.news.append(_why_dropped(game, robot))
+        plan = game.context.known.plans[robot]
+        if own.handed_over and state.order == own.order:
+            own.news.append("Your handover didn't get through, so the order is still yours.")
+        elif plan.active and plan.planner != robot and plan.committed == game.views.step - 1:
+            own.news.append(
+                f"Robot {plan.planner} passed its order to you at step {plan.committed}."
+            )
         if state.answered != NONE:
             own.news.append(_supervisors_answer(game, robot, int(state.answered)))
             own.reports = True
@@ -46,7 +53,7 @@ def gather_news(game: GameState) -> None:
             own.reports = True
         if found or len(own.news) > before or state.order != own.order or state.voided:
             own.wake_at = 0
-        own.order = int(state.order)
+        own.order, own.handed_over = int(state.order), False
     deliver_words(game)
 
 

@@ -13,6 +13,8 @@ from epcaw_sim.teams.game.situation import questions_text, rules_text, situation
 from epcaw_sim.teams.game.state import GameState
 from epcaw_sim.teams.game.turn import Turn, TurnKind
 
+_KEPT_TURNS = 2  # for each open order: one to decide, and one to try again
+
 
 def turns_for_an_order(robots: int) -> int:
     """Beside the one for its questions. There are enough for every peer to reply once."""
@@ -60,11 +62,12 @@ class Referee:
         )
 
     def _due(self) -> tuple[int, TurnKind] | None:
-        """Replies come first, so that a robot decides on them all. They leave it its last turn."""
+        """Replies come first, so that a robot decides on them all. They leave it its last turns."""
         game = self._game
         waiting = {robot: own for robot, own in game.robots.items() if not game.has_decided(robot)}
         undecided = [r for r in game.context.unplanned() if r in waiting and game.has_open_order(r)]
-        for robot, own in waiting.items() if game.turns_left > len(undecided) else ():
+        kept = _KEPT_TURNS * sum(map(game.has_open_order, game.robots))
+        for robot, own in waiting.items() if game.turns_left > kept else ():
             if robot not in undecided and (own.unread or own.reports):
                 return robot, "reply"
         for robot in undecided if game.turns_left else ():

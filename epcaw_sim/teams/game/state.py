@@ -30,6 +30,7 @@ class PlayerState:
     unread: int = 0  # of those
     wake_at: int = 0  # the step until which it waits, unless there is news
     checking: int = NONE  # a zone
+    handed_over: bool = False  # in the last step
     reports: bool = False  # it has done what it set out to do, though it may hold no order
 
 

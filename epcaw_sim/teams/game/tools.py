@@ -20,7 +20,7 @@ class BadCall(Exception):
 class Tools:
     """Each public method is a tool."""
 
-    def recall(self, about: str = "") -> str:
+    def recall(self, about: str | None = None) -> str:
         """Read your evidence and the ledger. This doesn't end the turn.
 
         Args:

@@ -76,13 +76,17 @@ class Turn:
         return result
 
     def note(
-        self, reasoning: str | None = "", prompt_tokens: int = 0, reply_tokens: int = 0
+        self,
+        reasoning: str | None = "",
+        prompt_tokens: int | None = 0,
+        reply_tokens: int | None = 0,
     ) -> None:
         """Keep a model's thoughts in the log beside the next call, and count its tokens."""
         if not isinstance(reasoning or "", str) or self.done:
             raise InputError(
                 "note() takes text and counts of tokens, before the call that ends a turn."
             )
+        prompt_tokens, reply_tokens = prompt_tokens or 0, reply_tokens or 0
         for tokens in (prompt_tokens, reply_tokens):
             check_index(tokens, 2**24, "count of tokens")
         known = self._next

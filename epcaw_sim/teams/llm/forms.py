@@ -1,7 +1,9 @@
 """The shape that each reply must have. A reply is only ever parsed as JSON and checked."""
 
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -13,6 +15,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    WithJsonSchema,
     create_model,
 )
 
@@ -21,10 +24,14 @@ from epcaw_sim.teams.llm.quoting import SENTENCE_LENGTH, bounded, quoted
 
 # Servers hold a model to the bounds of an integer, and not to those of a float.
 _PERCENT = Annotated[int, Field(ge=0, le=100)]
+_ANY_PERCENT = Annotated[
+    float, Field(ge=0, le=100), WithJsonSchema({"type": "integer", "minimum": 0, "maximum": 100})
+]
 _GRADE = Annotated[int, Field(ge=1, le=5)]
 # A longer sentence is cut, and not refused.
 _SENTENCE = Annotated[str, Field(pattern=r"\S")]
 _MOST_PLACES = 12  # named in one reply, which then fits in the usual 400 tokens
+_MOST_STARTS = 200  # of objects, that are tried in one reply
 _BOUNDS = ("minimum", "maximum", "maxLength", "minItems", "maxItems")
 # OpenAI's strict schemas refuse a choice that JSON has to escape. A label has no line breaks.
 _LOOKALIKES = str.maketrans({'"': "″", "\\": "∖"})
@@ -38,7 +45,6 @@ class Unusable(Exception):
 class Form:
     model: type[BaseModel]
     outline: str  # for the prompt, since a model never sees the schema
-    check: Callable[[dict[str, Any]], None] = lambda answer: None  # may raise Unusable
 
     def schema(self, bounds: bool = True) -> dict[str, Any]:
         """Without `bounds` a reply is still held to them, when it is read."""
@@ -57,12 +63,29 @@ class Form:
         if not text.strip():
             raise Unusable("the reply is empty")
         try:
-            found = text[text.find("{") : text.rfind("}") + 1]
-            answer = self.model.model_validate_json(found, strict=True).model_dump()
+            return self.model.model_validate_json(self._object_in(text), strict=True).model_dump()
         except ValidationError as error:
             raise Unusable(_problem(error)) from None
-        self.check(answer)
+
+    def _object_in(self, text: str) -> str:
+        return text[text.find("{") : text.rfind("}") + 1]
+
+
+class _Chances(Form):
+    """Of the exam, where a model with no schema may show its working first."""
+
+    def read(self, reply: str) -> dict[str, Any]:
+        answer = super().read(reply)
+        if not any(answer.values()):
+            raise Unusable("every percent is 0, and they must add up to 100")
         return answer
+
+    def _object_in(self, text: str) -> str:
+        """The last."""
+        for start in reversed(list(re.finditer(r'\{\s*"', text))[-_MOST_STARTS:]):
+            with suppress(ValueError, RecursionError):
+                return text[start.start() : json.JSONDecoder().raw_decode(text, start.start())[1]]
+        return text
 
 
 def proposals(items: Sequence[str], zones: Sequence[str], robots: Sequence[int], most: int) -> Form:
@@ -114,12 +137,12 @@ def chances(options: Sequence[str]) -> Form:
     spellings = [respelt.get(option, option) for option in options]
     fields = {
         f"option{index}": Annotated[
-            _PERCENT, Field(validation_alias=AliasChoices(spelling, option))
+            _ANY_PERCENT, Field(validation_alias=AliasChoices(spelling, option))
         ]
         for index, (option, spelling) in enumerate(zip(options, spellings, strict=True))
     }
     outline = ", ".join(f"{quoted(spelling)}: PERCENT" for spelling in spellings)
-    return Form(_object("chances", fields), f"{{{outline}}}", _not_all_zero)
+    return _Chances(_object("chances", fields), f"{{{outline}}}")
 
 
 def percent_reply(options: Sequence[str], shares: Sequence[float]) -> str:
@@ -135,11 +158,6 @@ def percent_reply(options: Sequence[str], shares: Sequence[float]) -> str:
 
 def sentence(name: str) -> Form:
     return Form(_object(name, {name: _SENTENCE}), _outline({name: '"ONE SENTENCE"'}))
-
-
-def _not_all_zero(answer: dict[str, Any]) -> None:
-    if not any(answer.values()):
-        raise Unusable("every percent is 0, and they must add up to 100")
 
 
 def _object(title: str, fields: dict[str, Any]) -> type[BaseModel]:
