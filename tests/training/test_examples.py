@@ -84,7 +84,7 @@ def test_one_eval_scores_the_recurrent_policys_own_beliefs_beside_epcaws(
     assert sum(briers) / 3 < 0.45  # uniform beliefs over three places score 2/3
 
 
-def test_the_pages_commands_and_python_run_at_a_small_size(few_worlds, epcaw, monkeypatch):
+def test_the_pages_commands_run_at_a_small_size(few_worlds, epcaw, monkeypatch):
     monkeypatch.setattr(report, "_save_figures", lambda *_: {})
     shorter = {"train": "--timesteps 1", "eval": "--episodes 2 --jobs 1", "run": ""}
     lines = re.findall(r"^(?:\$ )?epcaw ((train|eval|run) (?!.*recurrent).*)", PAGE, re.MULTILINE)
@@ -93,5 +93,12 @@ def test_the_pages_commands_and_python_run_at_a_small_size(few_worlds, epcaw, mo
     for line, command in lines:
         code, _, err = epcaw(f"{line} --set steps=4 {shorter[command]}")
         assert code == 0, (line, err)
-    (code,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "code", re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL), ids=lambda c: c.split()[1]
+)
+def test_the_pages_python_runs_at_a_small_size(optional_module, code):
+    for module in re.findall(r"^from (\w+)", code, re.MULTILINE):
+        optional_module(module)
     exec(code.replace("200_000", "1"), {})
