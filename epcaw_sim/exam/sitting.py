@@ -15,6 +15,7 @@ from epcaw_sim.teams.llm.overlap import overlapped
 from epcaw_sim.teams.llm.prompts import Prompts
 from epcaw_sim.teams.llm.rehearsal import Cost, rehearsing
 from epcaw_sim.teams.llm.settings import LanguageSettings
+from epcaw_sim.teams.llm.spending import OverBudget
 
 _REHEARSED = 50  # questions
 _TOKENS_AN_OPTION = 16
@@ -37,9 +38,20 @@ def settings_for(
 def sit_exam(
     questions: Sequence[ExamQuestion], settings: LanguageSettings
 ) -> Iterator[dict[str, Any]]:
-    """Each line of answers, as it comes."""
-    answer = _answering(settings)
-    yield from (line for _, line in overlapped(answer, questions, settings.server.concurrency))
+    """Each line of answers, as it comes. A spent budget lets the requests under way end first."""
+    answer, refusals = _answering(settings), list[OverBudget]()
+
+    def within_budget(question: ExamQuestion) -> dict[str, Any] | None:
+        try:
+            return None if refusals else answer(question)
+        except OverBudget as refusal:
+            refusals.append(refusal)
+            return None
+
+    lines = overlapped(within_budget, questions, settings.server.concurrency)
+    yield from (line for _, line in lines if line is not None)
+    if refusals:
+        raise refusals[0]
 
 
 def estimate_cost(questions: Sequence[ExamQuestion], settings: LanguageSettings) -> Cost:

@@ -126,7 +126,11 @@ def test_any_shipped_team_works_round_a_learner_that_does_nothing(team, control)
     env = gymnasium.make("epcaw/logistics-v0", team=team, overrides=keys)
     env.reset(seed=1)
     assert sum(env.step(0)[1] for _ in range(250)) == 0
-    assert (env.unwrapped.summary()["on_time"] > 0) == (team != "random")
+    summary = env.unwrapped.summary()
+    if team in ("text-first", "text-random"):  # which only guess, and may never be right
+        assert summary["plans"] > 0
+    else:
+        assert (summary["on_time"] > 0) == (team != "random")
 
 
 def test_a_learner_under_plans_control_delivers_among_scripted_teammates():

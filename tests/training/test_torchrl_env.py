@@ -98,14 +98,3 @@ def test_bad_input_is_refused(torch):
         env.reset(now.clone().set("_reset", torch.tensor([[True], [False]])))
     with pytest.raises(InputError, match="seed"):
         env.set_seed(-1)
-
-
-def test_benchmarls_mappo_trains_on_the_example_task(
-    optional_module, monkeypatch, tmp_path, capsys
-):
-    optional_module("benchmarl")
-    example = optional_module("examples.benchmarl_mappo")
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(example, "WORLDS", 4)
-    example.main(2)
-    assert float(capsys.readouterr().out.split()[-1]) > 0

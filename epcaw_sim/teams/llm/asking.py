@@ -194,9 +194,9 @@ class Asker:
                 return
             written = answer.reply_tokens or tokens_in(answer.reasoning + answer.reply)
             purse.charge((answer.prompt_tokens or asked) + written)
-        inquiry.failure = None
-        inquiry.tries.append(answer)
-        self._cache.save(inquiry.server, inquiry.key, inquiry.tries)
+            inquiry.failure = None
+            inquiry.tries.append(answer)
+            self._cache.save(inquiry.server, inquiry.key, inquiry.tries)
 
     def _judge(self, inquiry: _Inquiry, response: Response) -> None:
         question, messages = inquiry.question, inquiry.request["messages"]

@@ -112,8 +112,8 @@ class Server:
         """
         import openai
 
-        models = _client(self.base_url(), self._key()).models.with_raw_response
         try:
+            models = _client(self.base_url(), self._key()).models.with_raw_response
             (only,) = json.loads(models.list(timeout=_patience(timeout)).text)["data"]
             names = [only["id"], only["id"].removesuffix(":latest"), *only.get("aliases", ())]
         except openai.APIConnectionError as error:

@@ -38,13 +38,16 @@ class Purse:
 
     @contextmanager
     def holding(self, tokens: int, patience: float) -> Iterator[None]:
-        """Set aside the most that a request may cost, waiting for others to cost less."""
+        """Set aside the most that a request may cost.
+
+        It is refused only once those under way have ended, so that what they cost is not lost.
+        """
         until = time.monotonic() + patience
         while self.file is not None:
             spent, held = self._change(0, tokens)
             if spent + held + tokens <= self.budget:
                 break
-            if spent + tokens > self.budget or time.monotonic() > until:
+            if not held or time.monotonic() > until:
                 raise self._refusal()
             time.sleep(_POLL)
         try:
