@@ -56,7 +56,7 @@ def _transcript(episode: NotableEpisode) -> Transcript | None:
         f"The first {_MOST_CALLS} of {len(called):,}" if len(called) > _MOST_CALLS else "All its"
     )
     note = (
-        f"Overconfident by {100 * episode.value:z.0f} points. {shown} calls are here. To watch it: "
+        f"Its overconfidence is {episode.value:+z.2f}. {shown} calls are here. To watch it: "
         f"epcaw replay {episode.log.parent.name}/{episode.log.name}"
     )
     title = f"{episode.cell.variant} on {episode.cell.setting}, seed {episode.seed}"
