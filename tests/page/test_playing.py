@@ -84,7 +84,7 @@ def test_it_plays_pauses_and_seeks_by_buttons_keys_and_the_timeline(browse, logi
     assert reader.press("ArrowLeft", "ArrowLeft").step == paused - 1
     assert [reader.click(name).step for name in ("Last step", "First step")] == [1000, 0]
     reader.frame.locator("#seek").click()
-    assert reader.step == pytest.approx(500, abs=2)
+    assert reader.drawn().step == pytest.approx(500, abs=2)
     reader.press("End", *["ArrowLeft"] * 9, *["ArrowUp"] * 9, "Space")
     assert reader.reaches(1000).text("#play") == "Play"
 
