@@ -43,7 +43,7 @@ class Draft:
         """All that the answer follows from, as data."""
         patrol, facts = self.patrol, []
         for fact, clues in self.shown.items():
-            rates = patrol.rates.kinds[patrol.words.site.facts["kind"][fact]]
+            rates = patrol.rates_of(fact)
             facts.append(
                 {
                     "prior": list(rates.prior),
@@ -57,14 +57,14 @@ class Draft:
 
 
 def chances(patrol: Patrol, fact: int, clues: list[Clue]) -> Array:
-    rates = patrol.rates.kinds[patrol.words.site.facts["kind"][fact]]
+    rates = patrol.rates_of(fact)
     return infer(rates.prior, rates.hazard, [_rated(patrol, fact, c) for c in clues], patrol.now)
 
 
 def _rated(patrol: Patrol, fact: int, clue: Clue) -> RatedClue:
     rates, rate = patrol.rates, 1.0
     if clue.type == "counted":
-        rate = rates.kinds[patrol.words.site.facts["kind"][fact]].record_error
+        rate = patrol.rates_of(fact).record_error
     elif clue.type == "tipped":
         rate = rates.tip_accuracy
     elif clue.type == "missed":

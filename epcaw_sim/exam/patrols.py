@@ -16,7 +16,7 @@ from epcaw_sim.scenario.load import load_scenario
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.llm.view import Wording
 from epcaw_sim.teams.text.journal import Journal
-from epcaw_sim.teams.text.rates import Rates
+from epcaw_sim.teams.text.rates import KindRates, Rates
 from epcaw_sim.teams.toolkit import Planner
 
 _ROBOTS = 2, 4  # the fewest and the most
@@ -34,6 +34,9 @@ class Patrol:
     truth: Array  # (facts,)
     broken: Array  # (robots,) whether its scanner is
     strong: Array  # (robots,)
+
+    def rates_of(self, fact: int) -> KindRates:
+        return self.rates.kinds[self.words.site.facts["kind"][fact]]
 
 
 class Patrols:

@@ -26,8 +26,11 @@ def settings_for(
 ) -> LanguageSettings:
     """By default a reply has room for every option."""
     keys = {key.removeprefix(TEAM_PREFIX): value for key, value in overrides.items()}
-    for key in (key for key in keys if key.lower().partition(".")[0] not in ("server", "cache")):
-        raise InputError(f"{key}: an exam takes only team.cache and the keys under team.server.")
+    for key in keys:
+        if key.lower().partition(".")[0] not in ("server", "cache"):
+            raise InputError(
+                f"{key}: an exam takes only team.cache and the keys under team.server."
+            )
     if not model.strip():
         raise InputError("--model needs the name by which the server knows the model.")
     room = max(400, _TOKENS_AN_OPTION * max(len(question.options) for question in questions))

@@ -58,15 +58,10 @@ def file_stems(cells: Sequence[Cell]) -> dict[str, str]:
     firsts = {cell.fingerprint: cell for cell in reversed(cells)}
     names = {fingerprint: _file_name(cell) for fingerprint, cell in firsts.items()}
     uses = Counter(name.lower() for name in names.values())
-    return {
-        fingerprint: names[fingerprint]
-        + (
-            f"-{digest([cell.part, cell.title])[:6]}"
-            if uses[names[fingerprint].lower()] > 1
-            else ""
-        )
-        for fingerprint, cell in firsts.items()
-    }
+    for fingerprint, cell in firsts.items():
+        if uses[names[fingerprint].lower()] > 1:
+            names[fingerprint] += f"-{digest([cell.part, cell.title])[:6]}"
+    return names
 
 
 def _file_name(cell: Cell) -> str:

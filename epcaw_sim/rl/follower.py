@@ -15,13 +15,11 @@ class Follower:
     def __init__(self, worlds: Mixture, world: int, render_mode: str | None = None) -> None:
         check_index(world, worlds.size, "world")
         self.world = int(world)
-        self._warehouse = WarehouseEnv(
-            worlds.batches[worlds.place_of(world)[0]].scenario, render_mode
-        )
+        self._warehouse = WarehouseEnv(worlds.scenario_of(world), render_mode)
         self.env: Any = self._warehouse
 
     def reset(self, worlds: Mixture, seeds: list[int]) -> None:
-        scenario = worlds.batches[worlds.place_of(self.world)[0]].scenario
+        scenario = worlds.scenario_of(self.world)
         if scenario is not self._warehouse._simulation.scenario:
             self._warehouse._simulation = Simulation(scenario)
         self.env.reset(seed=seeds[self.world])

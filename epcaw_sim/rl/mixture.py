@@ -90,6 +90,9 @@ class Mixture:
         index, batch = divmod(world, len(self.batches))
         return batch, index
 
+    def scenario_of(self, world: int) -> Scenario:
+        return self.batches[self.place_of(world)[0]].scenario
+
     def gather(self, read: Callable[[Batch], Array], padding: int = 0) -> Array:
         """An array of each batch's, as one of all the worlds."""
         return self.join([read(batch) for batch in self.batches], padding)

@@ -37,8 +37,11 @@ class LanguageTeam(PlannerTeam):
     def _fit(self, simulation: Simulation) -> None:
         super()._fit(simulation)
         language, robots = self._language, simulation.scenario.robots
-        for robot in (robot for robot in map(int, language.robots) if robot >= robots):
-            raise InputError(f"team.robots.{robot}: the robots here run from 0 to {robots - 1}.")
+        for robot in map(int, language.robots):
+            if robot >= robots:
+                raise InputError(
+                    f"team.robots.{robot}: the robots here run from 0 to {robots - 1}."
+                )
         for robot in range(robots):
             _check_model(self.name, language, robot)
         if language.rates == "stated":

@@ -7,7 +7,7 @@ import epcaw_sim
 from epcaw_sim import InputError
 from epcaw_sim.replay.reader import read_log
 from epcaw_sim.replay.verify import verify
-from tests.rl.test_vector import BUSY, allowed
+from tests.rl.test_vector import BUSY, allowed, step_alike
 
 # Each has another layout, other numbers of zones, items and gates, or other drift and faults.
 WORLDS = [
@@ -69,13 +69,7 @@ def test_each_world_of_a_mixed_batch_matches_its_own_environment(keys, threads):
             vector.declare(beliefs={"stock": posterior[:, None].repeat(4, axis=1)})
             for env in singles:
                 env.declare(beliefs={"stock": env.posterior()[None].repeat(4, axis=0)})
-        batched, _, _, truncated, infos = vector.step(actions)
-        for index, env in enumerate(singles):
-            chosen = dict(zip(env.possible_agents, actions[index], strict=True))
-            results[index] = env.step(chosen) if env.agents else env.reset()
-            rewards = list(results[index][1].values()) if len(results[index]) == 5 else [0] * 4
-            assert infos["rewards"][index].tolist() == rewards
-            assert truncated[index] == (not env.agents)
+        batched, infos, results = step_alike(vector, singles, actions)
     for summary, env in zip(vector.summaries(), singles, strict=True):
         assert summary.items() <= env.summary().items()
     assert len({env.posterior().shape for env in singles}) == 3

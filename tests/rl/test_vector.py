@@ -20,6 +20,19 @@ def allowed(masks, chance):
     return (masks + chance.random(masks.shape)).argmax(axis=-1)
 
 
+def step_alike(vector, singles, actions):
+    """Step a batch and its worlds' own environments, which must agree on rewards and endings."""
+    batched, _, _, truncated, infos = vector.step(actions)
+    results = []
+    for index, env in enumerate(singles):
+        chosen = dict(zip(env.possible_agents, actions[index], strict=True))
+        results.append(env.step(chosen) if env.agents else env.reset())
+        rewards = list(results[index][1].values()) if len(results[index]) == 5 else [0] * 4
+        assert infos["rewards"][index].tolist() == rewards
+        assert truncated[index] == (not env.agents)
+    return batched, infos, results
+
+
 @pytest.mark.parametrize("threads", [1, 2, 3])
 @pytest.mark.parametrize("keys", FACES)
 def test_each_world_matches_the_pettingzoo_environment_across_an_autoreset(keys, threads):
@@ -42,13 +55,7 @@ def test_each_world_matches_the_pettingzoo_environment_across_an_autoreset(keys,
             if env.summary()["steps"]:  # until then, a team might yet be put to work
                 assert vector.summaries()[index].items() <= env.summary().items()
         actions = allowed(batched["action_mask"], chance)
-        batched, _, _, truncated, infos = vector.step(actions)
-        for index, env in enumerate(singles):
-            chosen = dict(zip(env.possible_agents, actions[index], strict=True))
-            results[index] = env.step(chosen) if env.agents else env.reset()
-            rewards = list(results[index][1].values()) if len(results[index]) == 5 else [0] * 4
-            assert infos["rewards"][index].tolist() == rewards
-            assert truncated[index] == (not env.agents)
+        batched, infos, results = step_alike(vector, singles, actions)
     assert len({summary["seed"] for summary in vector.summaries()}) == 5
     vector.close()
 

@@ -37,7 +37,7 @@ class RobotVecEnv(VecEnv):
     ) -> None:
         env = WarehouseVectorEnv(scenario, worlds, overrides, threads, render_mode, render_world)
         self._worlds, self.render_mode, self._shown = env, render_mode, render_world
-        self.inputs = _chosen(env._mixture.layout.sizes, inputs)
+        self.inputs = chosen_inputs(env._mixture.layout.sizes, inputs)
         self._steps, self._chance = env._batch.scenario.steps, np.random.default_rng()
         super().__init__(
             env.num_envs * env.num_robots,
@@ -143,7 +143,7 @@ class RobotVecEnv(VecEnv):
         ]
 
 
-def _chosen(sizes: dict[str, int], names: Sequence[str] | None) -> dict[str, int]:
+def chosen_inputs(sizes: dict[str, int], names: Sequence[str] | None) -> dict[str, int]:
     if names is None:
         return sizes
     names = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else []

@@ -6,7 +6,6 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE
 from epcaw_sim.core.facts import WEIGHT
-from epcaw_sim.core.plans import read_plan
 from epcaw_sim.core.site import apart, twin_of, weight_fact
 from epcaw_sim.teams.game.state import GameState, HeardWords
 from epcaw_sim.teams.llm.quoting import quoted
@@ -140,7 +139,7 @@ def _order(game: GameState, robot: int) -> str:
     if state.load != NONE:
         return f"{line} You are carrying {words.fact(state.load)} there."
     if (plan := game.context.commitments.plans[robot]).active:
-        item, zone = read_plan(plan).item, quoted(words.zones[plan.zone])
+        item, zone = int(plan["item"]), quoted(words.zones[plan.zone])
         return f"{line} You are on your way to fetch {words.fact(item)} from {zone}."
     return line
 

@@ -19,7 +19,7 @@ from epcaw_sim.rl.training.mappo.networks import Actor, CentralCritic
 from epcaw_sim.rl.training.mappo.rollouts import Player, Rollout, has_choice
 from epcaw_sim.rl.training.regimes import CentralRegime, dealt_layouts
 from epcaw_sim.rl.training.state import restore_state, state_of
-from epcaw_sim.rl.training.vec_env import FIRST_WORLD_SEED, _chosen
+from epcaw_sim.rl.training.vec_env import FIRST_WORLD_SEED, chosen_inputs
 from epcaw_sim.rl.vector import WarehouseVectorEnv
 from epcaw_sim.scenario.scenario import Scenario
 from epcaw_sim.teams.weights import best_allowed, logits_of
@@ -44,7 +44,7 @@ class CentralLearner:
         self._worlds = max(1 + regime.layouts, regime.slots // scenario.robots)
         self.round_size = scenario.steps * self._worlds * scenario.robots  # robot-steps
         with closing(self._deal(np.random.default_rng(seed))) as env:
-            self.inputs = _chosen(env._mixture.layout.sizes, inputs or regime.inputs)
+            self.inputs = chosen_inputs(env._mixture.layout.sizes, inputs or regime.inputs)
             self.actions = int(env._batch.choices)
         if "offers" not in self.inputs:
             raise InputError("mappo scores each offer, so the inputs must include 'offers'.")
