@@ -5,10 +5,10 @@ from scipy.spatial import KDTree
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.choices import ACTIVITIES, OFFER_FEATURES
-from epcaw_sim.core.floor import Terrain
 from epcaw_sim.core.site import Site
 from epcaw_sim.engine.entities import COLUMNS, TABLE_STARTS, Surroundings
 from epcaw_sim.engine.layout import Layout, Shape
+from epcaw_sim.scenario.cells import drivable
 from epcaw_sim.scenario.scenario import Scenario
 
 
@@ -45,7 +45,7 @@ def surroundings_of(scenario: Scenario, site: Site, layout: Layout) -> Surroundi
         starts[name] = layout.spans[name].start
     starts.nearest, starts.heard = settings.nearest, settings.messages
     starts.piloted, starts.belief = scenario.settings.control == "plans", settings.belief
-    blocked = np.isin(scenario.floor.terrain, (Terrain.WALL, Terrain.RACK))
+    blocked = ~drivable(scenario.floor.terrain)
     points = np.column_stack([site.cells["x"], site.cells["y"]])
     return Surroundings(
         starts,

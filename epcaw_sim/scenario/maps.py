@@ -1,4 +1,4 @@
-"""StockList a map in any format, told apart by content, and writing one in ours."""
+"""Reading a map in any format, told apart by content, and writing one in ours."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""StockList and writing our own map format, the only one with named zones, chargers and gates."""
+"""Reading and writing our own map format, the only one with named zones, chargers and gates."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -21,6 +21,7 @@ from epcaw_sim.core.site import (
     Site,
 )
 from epcaw_sim.rules.chance import Stream, shuffled
+from epcaw_sim.scenario.cells import drivable
 from epcaw_sim.scenario.kinds import KindSpec, describe_kinds, hazard_of
 from epcaw_sim.scenario.models import assumed_model, true_model
 from epcaw_sim.scenario.scenario import Scenario
@@ -151,18 +152,18 @@ def _cells(scenario: Scenario) -> Array:
     cells["terrain"], cells["zone"] = floor.terrain.ravel(), floor.zones.ravel()
     cells["y"], cells["x"] = np.divmod(np.arange(len(cells)), floor.width)
     cells["fact"] = NONE
-    drivable = ~np.isin(floor.terrain, (Terrain.WALL, Terrain.RACK))
-    index = np.where(drivable, np.arange(len(cells)).reshape(drivable.shape), NONE)
+    is_open = drivable(floor.terrain)
+    index = np.where(is_open, np.arange(len(cells)).reshape(is_open.shape), NONE)
     padded = np.pad(index, 1, constant_values=NONE)
     for move, (dx, dy) in enumerate(_MOVES):
         cells["next"][:, move] = padded[cells["y"] + 1 + dy, cells["x"] + 1 + dx]
-    cells["nook"] = _nook_depths(cells["next"], drivable.ravel())
+    cells["nook"] = _nook_depths(cells["next"], is_open.ravel())
     return cells
 
 
-def _nook_depths(neighbours: Array, drivable: Array) -> Array:
+def _nook_depths(neighbours: Array, is_open: Array) -> Array:
     """Peel off the cells that have one way out, then number them from each dead end's mouth."""
-    ways_out = np.where(drivable, (neighbours != NONE).sum(axis=1), 0)
+    ways_out = np.where(is_open, (neighbours != NONE).sum(axis=1), 0)
     peeled: dict[int, int] = {}  # cell: its way out
     waiting = np.flatnonzero(ways_out == 1).tolist()
     while waiting:

@@ -1,4 +1,4 @@
-"""StockList a column of dates. Nothing here depends on the clock or the locale."""
+"""Reading a column of dates. Nothing here depends on the clock or the locale."""
 
 import re
 from collections.abc import Mapping

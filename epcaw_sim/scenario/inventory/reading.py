@@ -6,13 +6,14 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from epcaw_sim.core.facts import MAX_ITEMS_EACH
 from epcaw_sim.errors import InputError
 from epcaw_sim.files.reading import read_decoded
 from epcaw_sim.scenario.inventory.cells import is_total, lack, text_of
 from epcaw_sim.scenario.inventory.columns import Columns, find_columns
 from epcaw_sim.scenario.inventory.dates import read_dates
 from epcaw_sim.scenario.inventory.settings import DateOrder, InventorySettings
-from epcaw_sim.scenario.inventory.stock import MAX_ITEMS, MAX_ITEMS_EACH, MAX_NAME, Inventory, Item
+from epcaw_sim.scenario.inventory.stock import MAX_ITEMS, MAX_NAME, Inventory, Item
 from epcaw_sim.scenario.inventory.table import MAX_BYTES, Row, split_table
 
 _NAME_IT = "name its encoding with 'inventory.encoding', such as \"cp1251\""

@@ -13,7 +13,6 @@ from epcaw_sim.scenario.inventory.settings import InventorySettings
 from epcaw_sim.scenario.inventory.words import words_of
 
 MAX_ITEMS = 20_000
-MAX_ITEMS_EACH = 64  # of one product
 MAX_NAME = 200  # characters of a product or a location
 
 # A number stays with a word before it: `source-1` and `Aisle-12` are one part each.

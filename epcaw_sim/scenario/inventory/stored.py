@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from epcaw_sim.core.facts import MAX_ITEMS_EACH
 from epcaw_sim.errors import InputError
-from epcaw_sim.scenario.inventory.stock import MAX_ITEMS, MAX_ITEMS_EACH, Inventory, Item
+from epcaw_sim.scenario.inventory.stock import MAX_ITEMS, Inventory, Item
 
 _ROWS: TypeAdapter[tuple[Item, ...]] = TypeAdapter(
     Annotated[tuple[Item, ...], Field(min_length=1, max_length=MAX_ITEMS)]
