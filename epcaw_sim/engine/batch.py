@@ -196,7 +196,7 @@ class Batch:
         self._observer.step(laws, state, stated, vectors, first, last)
         if self.pilots is not None:
             self._make_offers(first, last)
-        if len(vectors):
+        if self._observer.needs_finish and len(vectors):
             self._observer.finish(state, self.pilots, vectors, first, last)
 
     def observe(self, vectors: Array, first: int, last: int) -> None:
@@ -205,15 +205,12 @@ class Batch:
 
     def masks(self) -> Array:
         """(batch, robots, choices), as a new array. What a robot says is never masked."""
-        masks = self._silent_masks()
-        return masks if self._sayings == 1 else np.tile(masks, self._sayings)
+        masks = self.state.world.masks if self.pilots is None else self.pilots.masks
+        if self._radio_actions:
+            masks = self._with_radio_actions(masks)
+        return masks.copy() if self._sayings == 1 else np.tile(masks, self._sayings)
 
-    def _silent_masks(self) -> Array:
-        if self.pilots is not None:
-            return self.pilots.masks.copy()
-        masks = self.state.world.masks
-        if not self._radio_actions:
-            return masks.copy()
+    def _with_radio_actions(self, masks: Array) -> Array:
         robots, extra = self.state.world.robots, np.ones((*masks.shape[:2], 2), np.int8)
         extra[..., 0] = may_ask(
             robots.view(np.recarray), self._exchange.questions.view(np.recarray)

@@ -17,6 +17,7 @@ from epcaw_sim.engine.pilot import Pilot
 from epcaw_sim.engine.state import State
 from epcaw_sim.engine.step import step
 from epcaw_sim.jit.kernels import expect
+from epcaw_sim.jit.unchecked import unchecked
 from epcaw_sim.scenario.scenario import Scenario
 
 UNOBSERVED = np.zeros((0, 0, 0), np.float32)
@@ -46,10 +47,9 @@ class Buffers:
 
 class Observer:
     def __init__(self, scenario: Scenario, site: Site) -> None:
-        is_flat, self._listens = (
-            scenario.settings.observation.layout == "flat",
-            scenario.settings.radio.channel > 0,
-        )
+        settings = scenario.settings
+        is_flat, self._listens = settings.observation.layout == "flat", settings.radio.channel > 0
+        self.needs_finish = settings.control == "plans" or self._listens or not is_flat
         self._site, self.layout = site, (flat_layout if is_flat else entity_layout)(scenario, site)
         self._template = template_of(scenario, site, self.layout)
         self._around = None if is_flat else surroundings_of(scenario, site, self.layout)
@@ -66,7 +66,7 @@ class Observer:
     ) -> None:
         """Take the step, and `observe` unless `vectors` is UNOBSERVED."""
         if self._around is None or len(vectors) == 0:
-            step(self._site, laws, state, stated, self._template, vectors, first, last)
+            unchecked(step)(self._site, laws, state, stated, self._template, vectors, first, last)
         else:
             step_with_entities(self._site, laws, state, stated, self._around, vectors, first, last)
 
@@ -85,6 +85,5 @@ class Observer:
         """Of the tables that are the flat layout's slices, whose rows start with a flag."""
         spans, columns = self.layout.spans, self.layout.columns
         for name in columns.keys() & {"offers", "channel"}:
-            vectors[..., spans[f"{name}_mask"]] = vectors[..., spans[name]][
-                ..., :: len(columns[name])
-            ]
+            table = vectors[..., spans[name]]
+            vectors[..., spans[f"{name}_mask"]] = table[..., :: len(columns[name])]

@@ -46,6 +46,7 @@ from epcaw_sim.world.supervisor import put_question
 
 Access = Literal["own", "posterior", "truth"]
 _SIGHTS = {sight.name.lower(): sight for sight in Sight}
+_OWN = Sight.OWN  # an enum's member is slow to look up in every step
 
 
 class Simulation(Batch):
@@ -116,12 +117,11 @@ class Simulation(Batch):
     def act(self, actions: Any) -> list[dict[str, Array]]:
         """The short way to step on actions and nothing else. Returns the observations."""
         self.state.actions[0] = checked_actions(actions, self.robots, self.choices)
-        if self._sight != Sight.OWN:  # a reference has played until now
+        if self._sight != _OWN:  # a reference has played until now
             self.access = "own"
             self._score_statements(Decision(()))
-        self._finish_step(
-            self.enter({}) if self.steered else self.unstated, vectors := self.buffers.take()
-        )
+        vectors = self.buffers.take()
+        self._finish_step(self.enter({}) if self.steered else self.unstated, vectors)
         return self.layout.by_robot(vectors[0], self.masks()[0])
 
     def step(self, decision: Decision) -> None:
