@@ -18,7 +18,7 @@ from epcaw_sim.core.plans import Plan
 from epcaw_sim.core.radio import Radio
 from epcaw_sim.core.views import Briefing, Views
 from epcaw_sim.engine.simulation import Access, Simulation
-from epcaw_sim.engine.stating import ORDER
+from epcaw_sim.engine.stating import ORDER, stated_shape
 from epcaw_sim.engine.steering import Steer, check_steer
 from epcaw_sim.errors import InputError
 from epcaw_sim.replay.packing import unpack
@@ -50,6 +50,7 @@ class _Logged:
     answers: dict[int, list[list[float] | None]] | None = None
     words: list[Annotated[str, Field(pattern="^[01]+$")] | None] | None = None
     steer: _Packed | None = None
+    skills: tuple[tuple[int, int, list[float]], ...] = ()  # planner, fact of that kind, chances
 
 
 def simulation_of(log: Log) -> Simulation:
@@ -88,6 +89,8 @@ class LoggedTeam(ShippedTeam):
             self._simulation.switch_control(control)
         self._access = self._simulation.access = given.pop("access") or self._access
         beliefs = self._beliefs(step, given.pop("answers"))
+        if skills := given.pop("skills"):
+            beliefs["skill"] = self._skills(skills)
         if steer := given.pop("steer"):
             self._simulation.logged_steer = self._steer(steer)
         if words := given.pop("words"):
@@ -124,20 +127,30 @@ class LoggedTeam(ShippedTeam):
         return next((record[key] for record in so_far if key in record), None)
 
     def _beliefs(self, step: int, answers: dict[int, Any] | None) -> dict[str, Any]:
-        """A reference's can be stated again. Of anyone else's, the log keeps only the answers."""
+        """A reference's can be stated again. Of anyone else's stock, the log keeps the answers."""
         beliefs: dict[str, Any] = {}
         before, after = (self._frames.frame(at).tally["stated"] for at in (step - 1, step))
         if self._access != "own" and after > before:
             views = self._simulation.views(self._access)
             beliefs = {kind: views.beliefs(kind) for kind in KIND_NAMES}
         if answers is not None:
-            rows = beliefs[ORDER] = np.full(
-                self._simulation.state.answers.shape[1:], np.nan
-            ).tolist()
+            shape = self._simulation.state.answers.shape[1:]
+            rows = beliefs[ORDER] = np.full(shape, np.nan).tolist()
             for robot, given in answers.items():
                 check_index(robot, len(rows), "robot")
                 rows[robot] = [row or rows[robot][0] for row in given]
         return beliefs
+
+    def _skills(self, logged: tuple[tuple[int, int, list[float]], ...]) -> Array:
+        facts, levels = stated_shape(self._simulation.site, "skill")
+        stated = np.full((self._simulation.robots, facts, levels), np.nan)
+        for planner, fact, chances in logged:
+            check_index(planner, len(stated), "robot")
+            check_index(fact, facts, "skill")
+            if len(chances) != levels:
+                raise InputError(f"A stated skill has {levels} levels, not {len(chances)}.")
+            stated[planner, fact] = chances
+        return stated
 
     def _steer(self, packed: _Packed) -> Steer:
         state = self._simulation.state

@@ -13,8 +13,10 @@ from epcaw_sim import __version__
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
 from epcaw_sim.core.events import EVENT_TYPES
+from epcaw_sim.core.facts import SKILL
 from epcaw_sim.core.messages import MESSAGE
 from epcaw_sim.core.robots import Outcome
+from epcaw_sim.core.site import block, facts_of, skill_fact
 from epcaw_sim.engine.frames import Camera, header_of
 from epcaw_sim.engine.simulation import Simulation
 from epcaw_sim.errors import InputError
@@ -93,6 +95,8 @@ class LogWriter:
             answers = _answers_used(simulation, simulation.answers)
             if answers or not self._stating:
                 record["answers"], self._stating = answers, True
+        if skills := _skills_used(simulation, decision):
+            record["skills"] = skills
         if simulation.steering is not None and len((used := simulation.steering.used()).entries):
             rows = np.rec.fromarrays(list(used), STEER_ROW)
             record["steer"] = {"count": len(rows), "rows": pack(rows)}
@@ -185,6 +189,24 @@ def _answers_used(simulation: Simulation, answers: Array) -> dict[int, list[Any]
         robot: [None if row[0] == NONE else row for row in answers[robot].tolist()]
         for robot in np.flatnonzero(used).tolist()
     }
+
+
+def _skills_used(simulation: Simulation, decision: Decision) -> list[tuple[int, int, list[float]]]:
+    """For each plan, what its planner stated of its robot's skill, by which a slip is judged.
+
+    Beliefs that steer are kept by themselves, and a reference's can be stated again.
+    """
+    if not simulation.stated.size or simulation.steered or simulation.access != "own":
+        return []
+    site, used = simulation.site, []
+    for plan in (*decision.plans, *simulation.piloted_plans()):
+        # A new model changes the built-in belief only after it has filled the gaps in those stated.
+        model = decision.models.get(plan.planner)
+        if "skill" in (decision.beliefs or ()) or (model and "skill" in model.record_error):
+            skill = int(skill_fact(site, plan.robot, plan.item) - facts_of(site, SKILL).start)
+            chances = block(site, simulation.stated[0], SKILL)[plan.planner, skill]
+            used.append((int(plan.planner), skill, chances.tolist()))
+    return used
 
 
 def _message_rows(sent: list[tuple[int, Array]]) -> Array:

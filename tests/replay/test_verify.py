@@ -1,6 +1,7 @@
 import gzip
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from epcaw_sim import load_replay
@@ -45,6 +46,25 @@ def test_a_log_of_stated_beliefs_verifies_all_but_their_scores(command, logged):
     verified = command("replay", logged("tiny", "central"), "--verify")
     assert verified.code == 0
     assert "Stated beliefs were not scored again" in verified.out
+
+
+@pytest.mark.parametrize("team", [("solo",), ("random", "control=plans", "team.control=plans")])
+def test_a_slip_is_judged_again_by_the_skill_that_was_stated(command, edited, tmp_path, team):
+    keys = [*team[1:], "steps=200", "skill.slip=[0.0, 0.9]", "skill.record_error=0"]
+    simulation, team = start_episode("logistics", team[0], 0, keys)
+    decide, deft = team.decide, np.zeros_like(simulation.beliefs("skill"))
+    deft[..., 0] = 1
+    team.decide = lambda views: replace(decide(views), beliefs={"skill": deft})
+    summary = run_logged(simulation, team, log := tmp_path / "a.gz")
+    assert summary["epistemic_peer"] > 0
+    assert command("replay", log, "--verify").code == 0
+    forgotten = edited(log, lambda records: [record.pop("skills", None) for record in records])
+    assert "differ in events" in command("replay", forgotten, "--verify").out
+    for damaged in ([10**6, 0, [1, 0]], [0, 10**6, [1, 0]], [0, 0, [1]], [0, 0, [1, 1]]):
+        copy = edited(
+            log, lambda records, d=damaged: decision(records, "skills").update(skills=[d])
+        )
+        assert "can't be carried out" in command("replay", copy, "--verify").out
 
 
 def another_action(records):
