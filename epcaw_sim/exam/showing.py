@@ -31,7 +31,7 @@ def as_tables(grades: Mapping[str, Grade]) -> list[TextTable]:
         figures = grade.figures()
         rows = [_row(kind, own) for kind, own in (*figures["kinds"].items(), ("all", figures))]
         header = ("Kind", "Questions", "Answered", "Score", "Gap", "Brier", "Exact Brier")
-        note = _SCORES + _HIDDEN * (rates == "hidden")
+        note = _SCORES + _HIDDEN if rates == "hidden" else _SCORES
         tables.append(TextTable(f"Scores with the rates {rates}", header, rows, note))
         bins = [
             (f"{said:.0%}", f"{true.value:.0%}", f"{exact:.0%}", f"{count:,}")

@@ -141,13 +141,9 @@ def _try_zones(
 @inner
 def _most_thrift(site: Site, known: Knowledge, draft: Record) -> float:
     """That of a route with nothing in its way; 0 if even that would be late."""
-    order, stand = (
-        known.robots[draft.planner],
-        site.cells[site.shelves[draft.item, draft.zone].stand],
-    )
-    moves = apart(site.cells[known.robots[draft.robot].cell], stand) + apart(
-        stand, site.cells[order.dock]
-    )
+    order, here = known.robots[draft.planner], site.cells[known.robots[draft.robot].cell]
+    stand = site.cells[site.shelves[draft.item, draft.zone].stand]
+    moves = apart(here, stand) + apart(stand, site.cells[order.dock])
     time_left = order.deadline - draft.committed
     return thrift(moves, time_left, _is_reluctant(draft)) if moves < time_left else 0.0
 
@@ -177,9 +173,8 @@ def best_charger(site: Site, known: Knowledge, thinker: Any, start: Any, end: An
     chargers, found, best = site.kinds[CHARGER], NONE, 0.0
     for fact in range(chargers.first, chargers.first + chargers.count):
         cell = site.facts[fact].cell
-        moves = apart(site.cells[start], site.cells[cell]) + apart(
-            site.cells[cell], site.cells[end]
-        )
+        via = site.cells[cell]
+        moves = apart(site.cells[start], via) + apart(via, site.cells[end])
         works = known.beliefs[thinker, slot(site.facts[fact], WORKING)]
         merit = works / (moves + 0.25 * site.rules.trip)
         if merit > best:

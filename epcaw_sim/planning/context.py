@@ -111,10 +111,8 @@ class PlanningContext:
         ]
         if not waiting:
             return waiting
-        settled, deadlines = (
-            (*self.outsiders, *(plan.planner for plan in self.plans)),
-            robots["deadline"],
-        )
+        settled = (*self.outsiders, *(plan.planner for plan in self.plans))
+        deadlines = robots["deadline"]
         return [r for r in waiting if r not in settled and deadlines[r] > self.views.step]
 
     def may_hand_over(self, holder: int) -> bool:

@@ -12,11 +12,10 @@ from epcaw_sim.jit.decorators import inner, kernel
 from epcaw_sim.planning.candidates import Commitments
 from epcaw_sim.planning.scoring import PLANNER, REFUTED
 
-_STANDING = (
-    0.25  # an assumption that was always unlikely must also fall to this share of what it was
-)
+# To be refuted, an assumption that was always unlikely must also fall to this share of what it was.
+_STANDING = 0.25
 LONG_SHOT = 0.3  # a plan whose item is less likely than this gives way to a new lead
-_LEAD = 0.6
+_LEAD = 0.6  # a zone is a lead if an item is likelier than this to be in it
 
 # What the robot believed when its plan began. It may never have shared its planner's belief.
 WATCH = fields(beliefs=("f8", (MAX_ASSUMPTIONS,)), leads=("i2", (MAX_ITEMS_EACH,)))

@@ -22,9 +22,7 @@ _SQUARE = fields(now="i2", next="i2")  # the robot on a cell, and the one that w
 class Traffic(Bundle):
     movers: Annotated[Array, MOVER, "robots"]
     squares: Annotated[Array, _SQUARE, "cells"]  # empty between steps
-    ranking: Annotated[
-        Array, "i8", "robots"
-    ]  # by priority; kept, since it changes little in a step
+    ranking: Annotated[Array, "i8", "robots"]  # by priority; kept, since a step changes it little
 
 
 def clear_traffic(traffic: Traffic) -> None:

@@ -72,7 +72,7 @@ def check_language(name: str, language: LanguageSettings) -> None:
 def described(planner: Description, language: LanguageSettings, prompts: Prompts) -> Description:
     own = {robot: language.of_robot(int(robot)) for robot in language.robots}
     models = dict.fromkeys(filter(None, [language.model, *(each.model for each in own.values())]))
-    rates = " and the true rates" * (language.rates == "stated")
+    rates = " and the true rates" if language.rates == "stated" else ""
     return replace(
         planner,
         uses_filter=False,
@@ -92,7 +92,7 @@ def _check_model(name: str, language: LanguageSettings, robot: int) -> None:
     own = language.of_robot(robot)
     server = Server(own.server.name)
     if not own.model.strip():
-        whose = f" for robot {robot}" * bool(language.robots)
+        whose = f" for robot {robot}" if language.robots else ""
         raise InputError(
             f"The team {name} needs a model{whose}. Name one with --set team.model=NAME, and set "
             f"{server.url_variable} to its server's address, and {server.key_variable} if that "

@@ -122,10 +122,8 @@ class Planner:
         """Give up a plan from an earlier step. False if the robot has none."""
         context = self._observing
         check_index(robot, self.briefing.robots, "robot")
-        if not context.known.plans["active"][robot] or robot in (
-            *context.dropped,
-            *context.outsiders,
-        ):
+        planned = context.known.plans["active"][robot]
+        if not planned or robot in context.dropped or robot in context.outsiders:
             return False
         context.drop(int(robot))
         return True

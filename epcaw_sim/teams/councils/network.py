@@ -65,9 +65,8 @@ class _NetworkSitting(RadioSitting):
         if finding is not None:
             self._council.findings.append(finding)
             beliefs = self._context.known.beliefs.copy()
-            block(self._context.site, beliefs, STOCK)[channel.chair, finding.items] = (
-                finding.beliefs
-            )
+            stock = block(self._context.site, beliefs, STOCK)
+            stock[channel.chair, finding.items] = finding.beliefs
             self._believed = replace(self._context.known, beliefs=read_only(beliefs))
         channel.members = channel.members[:1]
         return (yield from super().generate())
@@ -124,10 +123,8 @@ class _Relay:
         for seat in seats:
             for link in self._network.links_from(seat):
                 for message in self._write(link):
-                    row, bits = (
-                        np.array([message.fields]),
-                        [message.code.width] * len(message.fields),
-                    )
+                    row = np.array([message.fields])
+                    bits = [message.code.width] * len(message.fields)
                     sender, to = self._robots[seat], self._robots[link.to]
                     numbers.append(self._channel.send(sender, Topic.SCORES, row, bits, to))
                     sent.append(message)

@@ -96,15 +96,7 @@ class CouncilSettings(Section):
 def _refuse(key: tuple[str, ...], given: object, reason: str) -> NoReturn:
     """A plain ValueError would be blamed on the whole council, and the message would quote it."""
     raise ValidationError.from_exception_data(
-        "council",
-        [
-            {
-                "type": "value_error",
-                "loc": key,
-                "input": given,
-                "ctx": {"error": reason},
-            }
-        ],
+        "council", [{"type": "value_error", "loc": key, "input": given, "ctx": {"error": reason}}]
     )
 
 

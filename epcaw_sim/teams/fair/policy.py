@@ -70,7 +70,7 @@ class FairTeam(ShippedTeam):
 
     def _fit(self, batch: Batch) -> None:
         self._slices = batch.layout.slices
-        FairPolicy(self._slices, self.control, None)
+        FairPolicy(self._slices, self.control, None)  # it refuses a layout that it can't read
 
     def reset(self, briefing: Briefing, seed: int) -> None:
         self._policy = FairPolicy(self._slices, self.control, seed)

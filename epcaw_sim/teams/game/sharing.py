@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from epcaw_sim.core.arrays import NONE
+from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.core.decision import Decision
+from epcaw_sim.core.site import items_of
 from epcaw_sim.core.views import Views, site_of
 from epcaw_sim.engine.stating import ORDER
 
@@ -36,10 +37,9 @@ def merged(ours: Decision, theirs: Decision, played: Collection[int], views: Vie
     )
 
 
-def _answer_as_built_in(answers: np.ndarray, robots: np.ndarray, views: Views) -> None:
+def _answer_as_built_in(answers: Array, robots: Array, views: Views) -> None:
     """Once any robot answers for itself, silence is the worst answer, for the others too."""
-    firsts, beliefs = site_of(views).firsts, views.beliefs()
+    site, beliefs = site_of(views), views.beliefs()
     for robot in np.flatnonzero(robots & (views.robots["order"] != NONE)):
-        product = views.robots["product"][robot]
-        rows = beliefs[robot, firsts[product] : firsts[product + 1]]
+        rows = beliefs[robot, items_of(site, views.robots["product"][robot])]
         answers[robot, : len(rows)] = rows

@@ -80,7 +80,7 @@ def item_lines(game: GameState, robot: int, items: Iterable[int]) -> list[str]:
             lines.append(f"- {game.words.fact(item)} has been picked, and is not in stock.")
             continue
         reserver = game.reserver(item)
-        taken = f" Robot {reserver} has reserved it." * (reserver not in (NONE, robot))
+        taken = "" if reserver in (NONE, robot) else f" Robot {reserver} has reserved it."
         lines.append(f"- {_evidence(game, robot, item)}{taken}")
         if minds_weight:
             lines.append(f"  {_evidence(game, robot, weight_fact(site, item))}")
@@ -99,7 +99,7 @@ def sighting_lines(
     ]
     if not latest:
         return []
-    more = f" (the latest {_SIGHTINGS} of {len(latest)})" * (len(latest) > _SIGHTINGS)
+    more = f" (the latest {_SIGHTINGS} of {len(latest)})" if len(latest) > _SIGHTINGS else ""
     shown = (f"- {_evidence(game, robot, item)}" for item in sorted(latest[:_SIGHTINGS]))
     return [f"{'Other items' if without else 'Items'} that you know were seen{more}:", *shown]
 
@@ -123,8 +123,7 @@ def _evidence(game: GameState, robot: int, fact: int) -> str:
 
 def _robot(game: GameState, robot: int) -> str:
     state = game.views.robots[robot]
-    zone = game.words.site.cells["zone"][state.cell]
-    where = "between zones" if zone == NONE else f"in {quoted(game.words.zones[zone])}"
+    where = game.words.where(state.cell)
     return f"robot {robot}, {where}, able to lift {'any item' if state.strong else 'light items'}"
 
 

@@ -39,11 +39,8 @@ class GameState:
 
     def __init__(self, briefing: Briefing, seed: int) -> None:
         self.briefing, self.planner = briefing, Planner(briefing, seed)
-        self.context, self.words, self.journal = (
-            context_of(self.planner),
-            Wording(briefing),
-            Journal(),
-        )
+        self.context = context_of(self.planner)
+        self.words, self.journal = Wording(briefing), Journal()
         played = (robot for robot in range(briefing.robots) if robot not in briefing.outsiders)
         self.robots = {robot: PlayerState() for robot in played}
         self.on_the_air: list[Utterance] = []

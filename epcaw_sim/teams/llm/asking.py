@@ -161,10 +161,8 @@ class Asker:
     def _send_until_answered(self, inquiries: list[_Inquiry], purse: Purse) -> None:
         options = self._settings.server
         retries = options.retries if options.outage_retries is None else options.outage_retries
-        backoff, models = (
-            options.backoff,
-            {(each.server, each.respondent.model) for each in inquiries},
-        )
+        backoff = options.backoff
+        models = {(each.server, each.respondent.model) for each in inquiries}
         while True:
             for server, model in models - self._checked:
                 if server.check_model(model, options.timeout):

@@ -95,7 +95,7 @@ def proposals(items: Sequence[str], zones: Sequence[str], robots: Sequence[int],
         fields["robot"] = _one_of(robots)
     plan = _object("plan", fields | {"percent": _PERCENT})
     plans = Annotated[list[plan], Field(min_length=1, max_length=most)]  # type: ignore[valid-type]
-    robot = '"robot": NUMBER, ' * (len(robots) > 1)
+    robot = '"robot": NUMBER, ' if len(robots) > 1 else ""
     outline = f'{{"plans": [{{"item": "NAME", "zone": "NAME", {robot}"percent": 0-100}}, ...]}}'
     return Form(_object("proposals", {"plans": plans}), outline + _spellings(respelt))
 

@@ -98,11 +98,12 @@ class Server:
         return replace(answer, reply=reply, reasoning=reasoning)
 
     def outage(self, failure: ServerFailure, request: dict[str, Any]) -> Outage:
-        fewer = " or play fewer episodes at once with --set team.server.episodes=4,"
+        fewer = ""
+        if failure.status == 429:
+            fewer = " or play fewer episodes at once with --set team.server.episodes=4,"
         return Outage(
             f"{self._told(failure, request)} The episode has no result. Run the command again "
-            f"later,{fewer * (failure.status == 429)} or wait for longer with "
-            "--set team.server.outage_retries=10."
+            f"later,{fewer} or wait for longer with --set team.server.outage_retries=10."
         )
 
     def check_model(self, model: str, timeout: float) -> bool:

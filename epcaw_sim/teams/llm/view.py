@@ -52,6 +52,10 @@ class Wording:
     def claim(self, fact: int, value: int) -> str:
         return f"{self.fact(fact)} is {self.value(fact, value)}"
 
+    def where(self, cell: int) -> str:
+        zone = self.site.cells["zone"][cell]
+        return "between zones" if zone == NONE else f"in {quoted(self.zones[zone])}"
+
 
 def describe(
     words: Wording, views: Views, robot: int, beliefs: bool, also: Iterable[int] = ()
@@ -62,11 +66,8 @@ def describe(
     placed.sort(
         key=lambda fact: apart(site.cells[state.cell], site.cells[site.facts["cell"][fact]])
     )
-    facts = list(
-        dict.fromkeys(
-            map(int, [*_order_facts(site, views, robot), *sorted(placed[:_NEAREST]), *also])
-        )
-    )
+    relevant = [*_order_facts(site, views, robot), *sorted(placed[:_NEAREST]), *also]
+    facts = dict.fromkeys(map(int, relevant))
     lines = [
         f"Step {views.step}. You are {robot_line(words, views, robot)}.",
         _order_line(words, views, robot),
@@ -105,14 +106,14 @@ def _order_facts(site: Site, views: Views, robot: int) -> list[int]:
         carried = [kind for kind in site.kinds if kind.subject == Subject.ITEM]
         kinds = [kind for kind in carried if kind.need == Need.TO_DELIVER]
         facts = [needed_fact(kind, state.load, 0, state.strong) for kind in kinds]
-    return [fact for fact in [*facts, *[state.meaning] * bool(state.ambiguous)] if fact != NONE]
+    if state.ambiguous:
+        facts.append(state.meaning)
+    return [fact for fact in facts if fact != NONE]
 
 
 def robot_line(words: Wording, views: Views, robot: int) -> str:
     state = views.robots[robot]
-    zone = words.site.cells[state.cell].zone
-    where = "between zones" if zone == NONE else f"in {quoted(words.zones[zone])}"
-    lifts = "any item" if state.strong else "light items only"
+    where, lifts = words.where(state.cell), "any item" if state.strong else "light items only"
     return f"robot {robot}, {where}, with battery for {state.battery} moves, able to lift {lifts}"
 
 

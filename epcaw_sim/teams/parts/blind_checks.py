@@ -40,13 +40,9 @@ class BlindScouting(Scouting):
         before, cells = errands.copy(), self._context.site.cells
         super().before_driving(planner)
         for robot in np.flatnonzero((errands != before) & (errands != NONE)):
-            rounds.covered[rounds.believed[:, robot], cells["zone"][errands[robot]]] = (
-                planner.views.step
-            )
-            here, centres = (
-                cells[planner.views.robots["cell"][robot]],
-                rounds.centres[rounds.centres != NONE],
-            )
+            zone, here = cells["zone"][errands[robot]], cells[planner.views.robots["cell"][robot]]
+            rounds.covered[rounds.believed[:, robot], zone] = planner.views.step
+            centres = rounds.centres[rounds.centres != NONE]
             if len(others := centres[cells["zone"][centres] != here["zone"]]):
                 weights = apart(here, cells[others].view(np.recarray)) ** -_NEARNESS
                 errands[robot] = self._chance.choice(others, p=weights / weights.sum())

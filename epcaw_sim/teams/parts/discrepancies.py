@@ -34,9 +34,7 @@ class RecordTests(Bundle):
 
     log_likelihood: Annotated[Array, "f8", "robots, rows, rates, errors"]
     discrepancies: Annotated[Array, "i8", "robots, rows"]  # tests that the record failed
-    firsts: Annotated[
-        Array, "i8", "kinds + 1"
-    ]  # each kind's first row, and then how many there are
+    firsts: Annotated[Array, "i8", "kinds + 1"]  # each kind's first row, then the number of rows
 
     def rows(self, kind: int) -> slice:
         return slice(self.firsts[kind], self.firsts[kind + 1])

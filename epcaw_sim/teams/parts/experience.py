@@ -50,7 +50,7 @@ class Experience:
                 if age != NO_RULE:
                     said.append((age, self._names[kind][value] if misled[value] else "other"))
         return [
-            f"verify {which} records" + f" older than {age} steps" * (age > 0)
+            f"verify {which} records" + (f" older than {age} steps" if age > 0 else "")
             for age, which in sorted(set(said))
         ]
 

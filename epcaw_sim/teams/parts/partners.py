@@ -95,10 +95,8 @@ class Partners(Part):
     def _choose(self, chair: int) -> Stage[int]:
         """NONE if no peer is free."""
         views, choice = self._context.views, self._settings.choice
-        peers, order = (
-            np.flatnonzero(self._context.commitments.free),
-            int(views.robots["order"][chair]),
-        )
+        peers = np.flatnonzero(self._context.commitments.free)
+        order = int(views.robots["order"][chair])
         if not len(peers):
             return NONE
         load, arms = load_class(self._context.site, views.robots["product"][chair]), None
@@ -113,10 +111,8 @@ class Partners(Part):
             merit = self._bandit(chair).bounds(arms)
         best = self._chance.choice(np.flatnonzero(np.isclose(merit, merit.max(), atol=1e-6)))
         partner = int(peers[best])
-        if not self._context.commitments.free[
-            partner
-        ]:  # it was taken while the answers were on the air
-            return NONE
+        if not self._context.commitments.free[partner]:
+            return NONE  # it was taken while the answers were on the air
         self._trials[partner] = _Trial(chair, order, None if arms is None else arms[best])
         return partner
 
@@ -144,10 +140,8 @@ class Partners(Part):
         views = self._context.views
         arms = np.zeros((len(peers), _SHARED + self._robots * self._classes))
         arms[:, _CONSTANT], arms[:, _RECORD] = 1, self._grip(chair, peers, load) - 0.5
-        arms[:, _ANSWER], arms[:, _ROUND] = (
-            differences,
-            views.step / self._context.site.rules["steps"],
-        )
+        arms[:, _ANSWER] = differences
+        arms[:, _ROUND] = views.step / self._context.site.rules["steps"]
         arms[np.arange(len(peers)), _SHARED + peers * self._classes + load] = 1
         return arms
 

@@ -30,7 +30,7 @@ class TurnText:
         listed = re.findall(QUOTED, self._find(r"^The zones are (.*)"))
         self._zones = {name: index for index, name in enumerate(listed)}
         self.zones: list[str] = list(map(json.loads, listed))
-        self.step, self.robot = map(int, re.findall(r"\d+", self._find(r"^It is (step.*?),")))
+        self.step = int(self._find(r"^It is step (\d+)"))
         self.asks = "\nWhere is each of these items now?" in text
         self.decides = text.endswith("Decide what to do about your order, by calling a tool.")
         self.order = int(self._find(r"^Your order, number (\d+)") or -1)
@@ -85,10 +85,8 @@ class TurnText:
     @cached_property
     def rates(self) -> ReadRates:
         """Where they are hidden, a guess."""
-        zones, missing = (
-            len(self.zones),
-            float(self._find(rf"with chance ({_NUMBER}) is miss") or 0.05),
-        )
+        zones = len(self.zones)
+        missing = float(self._find(rf"with chance ({_NUMBER}) is miss") or 0.05)
         return ReadRates(
             [*[(1 - missing) / zones] * zones, missing],
             self._by_place(self._find(r"depends on where it is: (.*)") or "0.005 everywhere"),

@@ -1,1 +1,1 @@
-"""The parts of `epcaw-plus`, a file each; `crew` puts them together."""
+"""The parts of `epcaw-plus`, and what they learn from. `parts/assembly.py` puts them together."""

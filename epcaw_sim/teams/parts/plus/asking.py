@@ -4,13 +4,13 @@ import numpy as np
 
 from epcaw_sim.core.arrays import NONE, Array
 from epcaw_sim.planning.context import PlanningContext
+from epcaw_sim.planning.topics import Topic
 from epcaw_sim.teams.councils.channel import arrival, nearest_members
 from epcaw_sim.teams.councils.protocol import Stage
 from epcaw_sim.teams.parts.plus.trust import Trust
 from epcaw_sim.teams.parts.protocol import Part
 from epcaw_sim.teams.toolkit import Planner
 
-_TOPIC = 12
 _COUNCIL = 8  # the robot and those who may answer, however large the team
 _MOST_ITEMS = 6
 _SETTLED = 0.95  # it does not ask about what it believes this firmly
@@ -29,19 +29,16 @@ class Asking(Part):
         claims, peers = self._doubts(planner, robot), nearest_members(context, robot, _COUNCIL)[1:]
         if not len(claims) or not len(peers):
             return
-        held, believed = (
-            context.testimony(np.array([robot]), claims)[0]["step"],
-            self._trust.believed,
-        )
+        held = context.testimony(np.array([robot]), claims)[0]["step"]
         since = np.where(held == NONE, 0, held + 1 + int(_FRESHER * rules.trip))
         wanted = since <= views.step
         claims, since = claims[wanted], since[wanted]
         if not len(claims):
             return
         bits = rules.evidence_bits[[0, 1, -1]].tolist()  # of a fact, a value and a step
-        numbers = views.radio.tell(robot, _TOPIC, np.column_stack([claims, since]), bits)
+        numbers = views.radio.tell(robot, Topic.FRESHER, np.column_stack([claims, since]), bits)
         heard = (yield from arrival(context, numbers))[:, peers].T
-        answers = context.testimony(peers, claims)
+        answers, believed = context.testimony(peers, claims), self._trust.believed
         speaks = heard & (answers["step"] >= since) & believed[peers[:, None], answers["robot"]]
         if speaks.any():
             senders = peers[np.nonzero(speaks)[0]]

@@ -29,10 +29,8 @@ class Modelling(Part):
         self._began = self._reflect_at = context.views.step
 
     def observe(self, planner: Planner) -> None:
-        step, changed = (
-            planner.views.step,
-            self._settings.change and notice_changes(self._books.lessons),
-        )
+        step = planner.views.step
+        changed = self._settings.change and notice_changes(self._books.lessons)
         if changed or step >= self._reflect_at:
             soonest, latest = (trips * planner.briefing.trip for trips in _REFLECT)
             self._reflect_at = step + int(min(max(soonest, step - self._began), latest)) + 1

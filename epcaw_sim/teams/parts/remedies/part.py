@@ -73,12 +73,9 @@ class Remedies(Part):
             moment = views.step if loaded and docked[robot] else NONE
             stretch = (views.step - path.dealt) // self._period
             standing = path.order, path.plans, loaded, checked[robot], ambiguous[robot]
-            if (loaded or path.planned) and self._reviewed.get(robot) != (
-                standing,
-                moment,
-                stretch,
-            ):
-                self._reviewed[robot] = standing, moment, stretch
+            now = standing, moment, stretch
+            if (loaded or path.planned) and self._reviewed.get(robot) != now:
+                self._reviewed[robot] = now
                 reviews.append(review(views, self._critic, self._paths, path))
         return reviews
 

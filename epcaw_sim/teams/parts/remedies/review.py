@@ -39,9 +39,8 @@ def review(views: Views, critic: Critic, paths: Trajectories, path: Trajectory) 
     found, is_new = np.zeros(1, STANDING), path.planned and path.noticed == step
     appraise(site, known, critic, holder, paths.plans[holder], is_new, step, found[0])
     count, facts, beliefs, doubts, duration, on_time = found[0].item()
-    load, deadline, ambiguous, checked = known.robots[["load", "deadline", "ambiguous", "checked"]][
-        holder
-    ].item()
+    robots = known.robots[["load", "deadline", "ambiguous", "checked"]]
+    load, deadline, ambiguous, checked = robots[holder].item()
     own, left, trip = on_time * beliefs[:count].prod(), deadline - step, site.rules["trip"]
     features = [
         *(1.0, _log_odds(own), _log_odds(on_time)),
@@ -65,11 +64,8 @@ def review(views: Views, critic: Critic, paths: Trajectories, path: Trajectory) 
 
 def _grounds(views: Views, paths: Trajectories, holder: int) -> tuple[float, bool, bool, bool]:
     """The age of the claim that a plan rests on, and if it is a sighting, a record or a tip."""
-    known, item, zone = (
-        knowledge_of(views),
-        paths.plans["item"][holder],
-        paths.plans["zone"][holder],
-    )
+    known = knowledge_of(views)
+    item, zone = paths.plans["item"][holder], paths.plans["zone"][holder]
     counted, seen = known.ledger["step"][item], known.sightings["step"][holder, item]
     sighted = known.sightings["value"][holder, item] == zone and seen >= counted
     age = math.log1p((views.step - (seen if sighted else counted)) / site_of(views).rules["trip"])

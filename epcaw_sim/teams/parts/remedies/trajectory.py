@@ -63,9 +63,10 @@ class Trajectories:
             if planned and committed != path.committed:
                 path.committed, path.noticed, path.plans = committed, views.step, path.plans + 1
             path.planned, self.open[order] = planned, path
+        outcomes = views.robots["outcome"].tolist()
         for path in before.values():
-            path.success = rows[path.robot][3] == Outcome.DELIVERED
-        if any(row[3] == Outcome.SCANNED for row in rows):
+            path.success = outcomes[path.robot] == Outcome.DELIVERED
+        if Outcome.SCANNED in outcomes:
             self._note_scans(views)
 
     def _note_scans(self, views: Views) -> None:
