@@ -87,7 +87,7 @@ def _values(given: Any) -> Any:
 def _command(design: Design, out: str | Path | None, logs: Logs, time_limit: float | None) -> str:
     """For the shell if the teams can be named there, and for Python if not."""
     if design.metrics or not all(isinstance(team, str | Path) for team in design.teams):
-        return _call(design, out, time_limit)
+        return _call(design, out, logs, time_limit)
     words: list[Any] = [
         "epcaw",
         "eval",
@@ -109,7 +109,7 @@ def _command(design: Design, out: str | Path | None, logs: Logs, time_limit: flo
     return shlex.join(map(str, [*words, "--out", out]))
 
 
-def _call(design: Design, out: str | Path | None, time_limit: float | None) -> str:
+def _call(design: Design, out: str | Path | None, logs: Logs, time_limit: float | None) -> str:
     def spelled(team: Any) -> str:
         if isinstance(team, Entrant):
             return f"{team.name!r}: {spelled(team.source)}"
@@ -117,7 +117,9 @@ def _call(design: Design, out: str | Path | None, time_limit: float | None) -> s
 
     teams = ", ".join(map(spelled, design.teams))
     teams = f"{{{teams}}}" if any(isinstance(t, Entrant) for t in design.teams) else f"[{teams}]"
-    more = "" if time_limit is None else f", time_limit={time_limit}"
+    more = "" if logs == "none" else f", logs={logs!r}"
+    if time_limit is not None:
+        more += f", time_limit={time_limit}"
     if design.metrics:
         named = (f"{name!r}: {source_text(code)}" for name, code in design.metrics.items())
         more += f", metrics={{{', '.join(named)}}}"

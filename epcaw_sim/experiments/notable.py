@@ -15,7 +15,7 @@ from epcaw_sim.replay.reader import SUFFIX
 
 WORST, OVERCONFIDENT = "worst", "most overconfident"
 # The first holds just what `--logs` names. The second has each episode that called a model.
-LOGS, TRANSCRIPTS, OVERCONFIDENT_LOGS = "logs", "transcripts", "overconfident"
+LOGS, TRANSCRIPTS, OVERCONFIDENT_LOGS = LOG_FOLDERS = "logs", "transcripts", "overconfident"
 
 
 class NotableEpisode(NamedTuple):
@@ -45,8 +45,7 @@ def notable_episodes(store: Store, cells: Sequence[Cell], folder: Path) -> list[
 
 
 def kept_log(folder: Path, stem: str, seed: int) -> Path | None:
-    places = (LOGS, TRANSCRIPTS, OVERCONFIDENT_LOGS)
-    return next(filter(is_file, (folder / log_name(at, stem, seed) for at in places)), None)
+    return next(filter(is_file, (folder / log_name(at, stem, seed) for at in LOG_FOLDERS)), None)
 
 
 def log_name(place: str, stem: str, seed: int) -> str:

@@ -9,9 +9,11 @@ from urllib.parse import quote
 
 from epcaw_sim.core.events import PlanEnded
 from epcaw_sim.errors import InputError
-from epcaw_sim.experiments.notable import OVERCONFIDENT, WORST, NotableEpisode
+from epcaw_sim.experiments.notable import LOG_FOLDERS, OVERCONFIDENT, WORST, NotableEpisode
 from epcaw_sim.experiments.report import Chapter, LinkTable, Report
 from epcaw_sim.experiments.workers import Died, Workers
+from epcaw_sim.files.formats import PAGE
+from epcaw_sim.files.reading import is_file
 from epcaw_sim.files.writing import writing
 from epcaw_sim.render.event_index import EventIndex
 from epcaw_sim.replay.reader import SUFFIX, read_log
@@ -31,6 +33,7 @@ def with_replays(
 ) -> Report:
     """Writes the pages into the folder. With no log kept, the report stays as it is."""
     logs = list(dict.fromkeys(each.log for each in notable if each.log is not None))
+    _remove_outdated_pages(folder, logs)
     if not logs:
         return report
     with writing(folder / FOLDER):
@@ -51,6 +54,17 @@ def with_replays(
         ],
     )
     return replace(report, chapters=[*report.chapters, Chapter(_TITLE, _TEXT, [table])])
+
+
+def _remove_outdated_pages(folder: Path, logs: Sequence[Path]) -> None:
+    """Those of episodes that are no longer notable, if their logs could make them again."""
+    current = {log.name for log in logs}
+    for page in (folder / FOLDER).glob("*.html"):
+        name = page.stem + SUFFIX
+        if name not in current and any(is_file(folder / place / name) for place in LOG_FOLDERS):
+            with writing(page):
+                if is_file(page) and PAGE.holds(page):
+                    page.unlink()
 
 
 def _write_page(folder: Path, log: Path) -> dict[str, str]:

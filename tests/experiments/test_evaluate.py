@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import re
 import shlex
@@ -208,6 +209,19 @@ def test_the_worst_log_is_of_the_episode_with_least_success(evaluate, epcaw, rem
     worst = min(rows, key=lambda row: row["success"])
     assert worst["success"] < max(row["success"] for row in rows)
     assert replayed(epcaw, log).items() <= worst.items()
+
+
+@pytest.mark.parametrize("logs", ["worst", "none"])
+def test_only_the_pages_that_the_report_links_to_stay_when_it_is_extended(evaluate, logs):
+    given = {"scenarios": "logistics", "seed": 1, "overrides": {"steps": 150}}
+    first = evaluate({"mine": "solo"}, **given, episodes=1, logs="worst")
+    assert "logs='worst'" in html.unescape(first.report.read_text("utf-8"))
+    (outdated,) = (first.folder / "replays").iterdir()
+    (own := outdated.with_name("favourite.html")).write_bytes(outdated.read_bytes())
+    report = evaluate({"mine": "solo"}, **given, episodes=8, logs=logs).report.read_text("utf-8")
+    linked = {first.folder / name for name in re.findall(r'href="(replays/[^#"]+)', report)}
+    assert outdated not in linked
+    assert set(own.parent.iterdir()) == {own, *linked}
 
 
 def test_the_command_in_the_report_repeats_the_evaluation(evaluate, epcaw):
