@@ -13,6 +13,7 @@ from epcaw_sim.cli.options import (
     start_episode,
     without_folders,
 )
+from epcaw_sim.cli.output import tracked
 from epcaw_sim.errors import InputError
 
 _MOST_EPISODES = 10_000
@@ -27,9 +28,6 @@ def calibrate(
     assignments: Assignments = None,
 ) -> None:
     """Fit a trajectory calibrator to a team's episodes, for its key remedies.calibrator."""
-    from rich.console import Console
-    from rich.progress import track
-
     from epcaw_sim.files.formats import CALIBRATOR
     from epcaw_sim.teams.parts.remedies.fitting import fit_calibrator
 
@@ -38,8 +36,6 @@ def calibrate(
     simulation, players = start_episode(scenario, team, seed, assignments, [(out, CALIBRATOR)])
     words = [Path(scenario).name, "--team", Path(team).name, "--episodes", episodes, "--seed", seed]
     words += without_folders(assignments)
-    console = Console(stderr=True)
-    quiet = not console.is_terminal
-    seeds = track(range(seed, seed + episodes), "Episodes", console=console, disable=quiet)
+    seeds = tracked(range(seed, seed + episodes), "Episodes", episodes)
     fit_calibrator(simulation, players, seeds, shlex.join(map(str, words))).save(out)
     print(f"Wrote {out}. Use it with --set {shlex.quote(f'team.remedies.calibrator={out}')}.")

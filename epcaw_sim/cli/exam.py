@@ -2,19 +2,18 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
 from epcaw_sim.cli.model_options import Budget, OnlyEstimate, RatesOption, ShownRates
 from epcaw_sim.cli.options import AsJson, Assignments
+from epcaw_sim.cli.output import tracked
 from epcaw_sim.errors import InputError
 from epcaw_sim.files.formats import ANSWERS, PDF, PNG, QUESTIONS, SVG
 from epcaw_sim.files.writing import check_writable, replacing
 
-T = TypeVar("T")
 _PICTURES = {".png": PNG, ".pdf": PDF, ".svg": SVG}
 
 QuestionsFile = Annotated[
@@ -49,7 +48,8 @@ def questions(
 
     from epcaw_sim.exam.setting import set_questions
 
-    write_questions(out, _tracked(set_questions(loaded, count, seed, rates.value), count))
+    exam = set_questions(loaded, count, seed, rates.value)
+    write_questions(out, tracked(exam, "Questions", count))
     print(f"Wrote {count:,} question{'s' * (count > 1)} to {out}", file=sys.stderr)
 
 
@@ -82,7 +82,8 @@ def ask(
         if only_estimate:
             return
         try:
-            lines = {line["id"]: line for line in _tracked(sit_exam(exam, settings), len(exam))}
+            answered = tracked(sit_exam(exam, settings), "Questions", len(exam))
+            lines = {line["id"]: line for line in answered}
         except ConnectionError as error:
             kept = " The replies so far are cached." * bool(settings.cache)
             reason = str(error).replace(" The episode has no result.", "")
@@ -121,11 +122,3 @@ def grade(
         print(json.dumps(showing.as_json(grades)))
     else:
         print(*showing.as_tables(grades), sep="\n\n")
-
-
-def _tracked(work: Iterable[T], total: int) -> Iterable[T]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(work, "Questions", total, console=console, disable=not console.is_terminal)

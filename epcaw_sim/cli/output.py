@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.console import Console
 from rich.table import Table
+
+T = TypeVar("T")
 
 _ROWS = {
     "success": "{success}  ({on_time} of {orders} orders on time)",
@@ -52,6 +54,14 @@ def print_rows(rows: Iterable[tuple[str, ...]], title: str | None = None) -> Non
     if title:
         console.print(title, style="bold")
     console.print(table)
+
+
+def tracked(work: Iterable[T], noun: str, total: int) -> Iterable[T]:
+    """With a bar of progress, if standard error is a terminal."""
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(work, noun, total, console=console, disable=not console.is_terminal)
 
 
 def print_summary(summary: Mapping[str, Any], as_json: bool) -> None:

@@ -1,1 +1,1 @@
-"""Episodes, evaluation, studies, statistics and reports."""
+"""Evaluations, stored results, statistics and reports."""

@@ -21,7 +21,7 @@ _SPLIT = (
 
 
 def split_chapters(results: Results) -> list[Chapter]:
-    """None for episodes that were played before the split was measured."""
+    """Empty for episodes that were played before the split was measured."""
     if not results.current:
         return []
     items: list[TextTable | Chart] = [split_table(results), _split_chart(results)]

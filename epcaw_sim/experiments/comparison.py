@@ -140,11 +140,10 @@ def means_table(results: Results) -> TextTable:
                 scored,
             ]
         )
-    note = "A reference knows what no real team could. " * any(
-        result.reference for result in results
-    )
+    has_reference = any(result.reference for result in results)
+    note = "A reference knows what no real team could." if has_reference else ""
     header = ["Team", "Navigator", "Radio", "Decides from", "Beliefs scored"]
-    return TextTable("What each team had", header, rows, note.strip(), text_columns=len(header))
+    return TextTable("What each team had", header, rows, note, text_columns=len(header))
 
 
 def learning_table(results: Results) -> TextTable:

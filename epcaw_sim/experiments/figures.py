@@ -21,7 +21,7 @@ _FEWEST_STATEMENTS = 10  # in a bin, for it to be drawn
 
 
 def success(results: Results) -> Chart:
-    panels = _by_setting(results, lambda r: [Point(r.name, SUCCESS.shown(SUCCESS.of(r.sample)))])
+    panels = by_setting(results, lambda r: [Point(r.name, SUCCESS.shown(SUCCESS.of(r.sample)))])
     caption = "The share of orders delivered on time, with 95% intervals."
     return chart_of(
         results, "success", "Success", caption, "intervals", "Team", SUCCESS.label, panels
@@ -30,7 +30,7 @@ def success(results: Results) -> Chart:
 
 def gains(results: Results, name: str = "gain") -> Chart:
     others = Results(r for r in results if r is not results.baseline(r))
-    panels = _by_setting(others, lambda r: [Point(r.name, _gain(r, results))], zero=True)
+    panels = by_setting(others, lambda r: [Point(r.name, _gain(r, results))], zero=True)
     caption = "Differences on the same seeds. One whose 95% interval crosses zero is inconclusive."
     title = f"Gain over {_baselines(results)}"
     return chart_of(results, name, title, caption, "intervals", "Team", _GAIN, panels)
@@ -40,14 +40,7 @@ def reliability(results: Results, of: str) -> Chart:
     """`of` is "belief" or "plan"."""
 
     def points(result: Result) -> list[Point]:
-        count, stated, correct = (
-            result.sample.total(f"{of}_bins.{name}") for name in ("count", "stated", "correct")
-        )
-        shares = ratio(correct, count * (count[0] >= _FEWEST_STATEMENTS)).T
-        bins = zip(ratio(stated, count)[0].tolist(), shares, count[0], strict=True)
-        return [
-            Point(x, estimate(share, (0, 1)), int(np.nan_to_num(size))) for x, share, size in bins
-        ]
+        return binned_points(result, f"{of}_bins", "correct", _FEWEST_STATEMENTS)
 
     x_label, y_label = {
         "belief": ("Confidence in the top guess", "Share of guesses that were right"),
@@ -58,8 +51,18 @@ def reliability(results: Results, of: str) -> Chart:
         "intervals. A larger marker holds more of the team's statements, and a bin with fewer "
         f"than {_FEWEST_STATEMENTS} is not drawn."
     )
-    name, title, panels = f"{of}-reliability", f"Reliability of {of}s", _by_setting(results, points)
+    name, title, panels = f"{of}-reliability", f"Reliability of {of}s", by_setting(results, points)
     return chart_of(results, name, title, caption, "reliability", x_label, y_label, panels)
+
+
+def binned_points(result: Result, table: str, column: str, fewest: int = 0) -> list[Point]:
+    """Each bin's mean of a column, at its mean stated probability. NaN in a bin of too few."""
+    count, stated, sums = (
+        result.sample.total(f"{table}.{name}") for name in ("count", "stated", column)
+    )
+    shares = ratio(sums, count * (count[0] >= fewest)).T
+    bins = zip(ratio(stated, count)[0].tolist(), shares, count[0], strict=True)
+    return [Point(x, estimate(share, (0, 1)), int(np.nan_to_num(size))) for x, share, size in bins]
 
 
 def over_time(results: Results, metric: Metric) -> Chart:
@@ -75,7 +78,7 @@ def over_time(results: Results, metric: Metric) -> Chart:
         ]
 
     name, title = f"{metric.key}-over-time", f"{metric.label} over time"
-    caption, panels = "Bands are 95% intervals.", _by_setting(results, points)
+    caption, panels = "Bands are 95% intervals.", by_setting(results, points)
     return chart_of(results, name, title, caption, "curves", "Step", metric.label, panels)
 
 
@@ -98,7 +101,7 @@ def success_against_bits(results: Results) -> Chart:
             used = bits.shown(bits.of(result.sample)).value
             return [Point(used, SUCCESS.shown(SUCCESS.of(result.sample)))]
 
-        return [replace(panel, x_label=bits.label) for panel in _by_setting(results, points)]
+        return [replace(panel, x_label=bits.label) for panel in by_setting(results, points)]
 
     both = [*panels(BITS), *(panels(BITS_RECEIVED) if results.current else [])]
     title, caption = "Success against bits", "Up and to the left is better. Bars are 95% intervals."
@@ -173,7 +176,7 @@ def learning(results: Results, shown: Sequence[Metric]) -> list[Chart]:
     ]
 
 
-def _by_setting(
+def by_setting(
     results: Results, points: Callable[[Result], list[Point]], zero: bool = False
 ) -> list[Panel]:
     return [

@@ -52,7 +52,8 @@ def upgraded(content: Any, rows_of: Callable[[str], Iterable[Table]]) -> Table:
         variant, scenario, varied = _split(cell.title, scenarios)
         team, own = _unlabelled(variant, "|".join(map(re.escape, short))) if keys else (variant, {})
         for key, value in own.items():
-            teams_with[key] += [team] * (team not in teams_with[key])
+            if team not in teams_with[key]:
+                teams_with[key].append(team)
             # Either one key goes to every team, or each of several goes to the team that it names.
             alike = [each for each in keys if _short(each) == key]
             varied[alike[min(teams_with[key].index(team), len(alike) - 1)]] = value

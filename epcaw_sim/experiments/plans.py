@@ -12,14 +12,14 @@ _PER_ORDER = "Failed plans per order"
 
 
 def plan_chapters(results: Results) -> list[Chapter]:
-    """None unless a team declared plans."""
+    """Empty unless a team declared plans."""
     if not _any_plans(results):
         return []
     return [_plans(results), _failures(results), *loss_chapters(results)]
 
 
 def loss_chapters(results: Results) -> list[Chapter]:
-    """None for episodes that were played before the losses were measured."""
+    """Empty for episodes that were played before the losses were measured."""
     if not (results.current and _any_plans(results)):
         return []
     text = (

@@ -55,7 +55,9 @@ class Result:
     @property
     def name(self) -> str:
         """A reference is marked wherever it appears, and so is a team that met a cap."""
-        marks = ["reference"] * self.reference + ["capped"] * bool(self.capped)
+        marks = ["reference"] if self.reference else []
+        if self.capped:
+            marks.append("capped")
         return f"{self.cell.variant} ({', '.join(marks)})" if marks else self.cell.variant
 
 

@@ -66,7 +66,7 @@ class Method:
 
 
 def runs_chapters(results: Results) -> list[Chapter]:
-    """None, unless some method has several runs."""
+    """Empty unless some method has several runs."""
     if not (groups := _methods(results)):
         return []
     text = (

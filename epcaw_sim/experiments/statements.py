@@ -1,16 +1,14 @@
 """A report's chapter on language models: their statements against the posterior, and their cost."""
 
-import numpy as np
-
-from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
+from epcaw_sim.experiments.charts import Chart
 from epcaw_sim.experiments.comparison import metric_table
+from epcaw_sim.experiments.figures import binned_points, by_setting
 from epcaw_sim.experiments.metrics import STATEMENTS, mean
 from epcaw_sim.experiments.report import Chapter, tables_of
-from epcaw_sim.experiments.results import Result, Results
-from epcaw_sim.experiments.statistics import Sample, estimate, ratio
+from epcaw_sim.experiments.results import Results
+from epcaw_sim.experiments.statistics import Sample
 from epcaw_sim.experiments.tables import TextTable
 
-_SHARE = (0.0, 1.0)
 COSTS = (
     mean("model_calls", digits=1),
     mean("prompt_tokens", digits=0),
@@ -21,7 +19,7 @@ COSTS = (
 
 
 def model_chapters(results: Results) -> list[Chapter]:
-    """None unless a team put questions to a model."""
+    """Empty unless a team put questions to a model."""
     callers = Results(result for result in results if _asked(result.sample))
     if not callers:
         return []
@@ -55,20 +53,7 @@ def _asked(sample: Sample) -> bool:
 
 
 def _against_posterior(results: Results) -> Chart:
-    def points(result: Result) -> list[Point]:
-        count, stated, right = (
-            result.sample.total(f"statement_bins.{name}")
-            for name in ("count", "stated", "posterior")
-        )
-        bins = zip(ratio(stated, count)[0].tolist(), ratio(right, count).T, count[0], strict=True)
-        return [
-            Point(x, estimate(share, _SHARE), int(np.nan_to_num(size))) for x, share, size in bins
-        ]
-
-    panels = [
-        Panel(setting, [Series(r.name, points(r), r.reference) for r in group])
-        for setting, group in results.by("setting").items()
-    ]
+    panels = by_setting(results, lambda r: binned_points(r, "statement_bins", "posterior"))
     caption = (
         "Points below the diagonal state more than the posterior. There are ten equal bins, with "
         "95% intervals. A larger marker holds more of the team's statements."
