@@ -65,7 +65,7 @@ class EventIndex:
 
     def catch_up(self) -> None:
         fresh, self._read = self.frame_store.events[self._read :], len(self.frame_store.events)
-        failed = {(e.step, e.verdict.robot) for e in fresh if isinstance(e, PlanEnded)}
+        ended = {(e.step, e.verdict.robot) for e in fresh if isinstance(e, PlanEnded)}
         for event in fresh:
             self._follow(event)
             match event:
@@ -76,7 +76,8 @@ class EventIndex:
                     self.calls.append(event)
                 case PlanDeclared():
                     self.plans[event.plan.robot].append(event)
-                    self.handovers += [event] * (event.plan.robot != event.plan.planner)
+                    if event.plan.robot != event.plan.planner:
+                        self.handovers.append(event)
                 case QuestionAsked():
                     self.questions[event.robot].append(event)
                 case QuestionAnswered():
@@ -88,8 +89,10 @@ class EventIndex:
                     if not event.verdict.success:
                         self.failures.append(event)
                 case DeadlineMissed():
-                    self.refusals += [event] * event.refused
-                    self.failures += [event] * ((event.step, event.robot) not in failed)
+                    if event.refused:
+                        self.refusals.append(event)
+                    if (event.step, event.robot) not in ended:  # or its plan's ending tells of it
+                        self.failures.append(event)
 
     def spotlight(self, step: int) -> int:
         return self._spotlight[bisect_right(self._spotlight, step, key=lambda at: at[0]) - 1][1]

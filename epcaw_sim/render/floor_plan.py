@@ -64,7 +64,8 @@ def _label(canvas: Canvas, words: str, zone: Rect) -> None:
 def _key(canvas: Canvas, row: Rect, shaded: bool) -> None:
     entries = [("rack", "square", theme.RACK)]
     entries += [(terrain.name.lower(), *look) for terrain, look in _FURNITURE.items()]
-    entries += [("items that the inventory puts in the zone", "square", theme.LEDGER)] * shaded
+    if shaded:
+        entries.append(("items that the inventory puts in the zone", "square", theme.LEDGER))
     for words, name, colour in entries:
         canvas.icon(name, cut(row, "left", 18, gap=6).center, 18, colour)
         cut(row, "left", canvas.text(words, row, BODY, theme.DIM).width, gap=18)

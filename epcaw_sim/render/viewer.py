@@ -91,7 +91,8 @@ class Viewer:
             step = self.step
             stops = (stop for stop in self.holds if stop > step)
             self.position = float(min(self.last, self.position + seconds * self.speed, *stops))
-            self._held *= self.step == step
+            if self.step != step:
+                self._held = 0.0
 
     def seek(self, step: int) -> None:
         self.position, self.paused = float(min(self.last, max(0, step))), True

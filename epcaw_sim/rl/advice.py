@@ -24,15 +24,13 @@ class Adviser:
     def advice(self, team: Team, simulation: Simulation) -> Decision:
         simulation.require_running()
         require_fit(checked_team(team), simulation)  # advice can't change the control
-        # On a slow radio it would wait for messages that have been taken back.
-        goes_on = (
-            any(team is each for each in self._teams) and not simulation.site.rules.radio_delay
-        )
+        has_advised = any(team is each for each in self._teams)
         with _undone(simulation):
-            if goes_on:
+            # On a slow radio it would wait for messages that have been taken back.
+            if has_advised and not simulation.site.rules.radio_delay:
                 simulation.team = team
             decision = consult(team, simulation)
-        if not any(team is each for each in self._teams):
+        if not has_advised:
             self._teams.append(team)
         return decision
 

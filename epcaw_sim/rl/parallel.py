@@ -76,10 +76,8 @@ class WarehouseEnv(ParallelEnv):
         """With no seed, the next of the sequence that the last seed began. Ignores options."""
         self._simulation.reset(int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
         if seed is not None:
-            self._seeds, self.np_random = (
-                np.random.default_rng(seed),
-                np.random.default_rng([seed, 1]),
-            )
+            self._seeds = np.random.default_rng(seed)
+            self.np_random = np.random.default_rng([seed, 1])
         self._staged, self._declared, self._origin = None, Declaration(), None
         self._adviser = Adviser()
         self._take_stock()
