@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from epcaw_sim.core.events import (
     CouncilVoted,
@@ -19,12 +20,20 @@ from epcaw_sim.core.events import (
     QuestionAsked,
     RulesLearned,
 )
+from epcaw_sim.core.verdicts import Verdict
+from epcaw_sim.render.sentences import Sentence, sentence
 from epcaw_sim.replay.frame_store import FrameStore
 
 E = TypeVar("E", bound=Event)
 FailureEvent: TypeAlias = PlanEnded | DeadlineMissed
 
 _PATIENCE = 2  # failed plans for one order, after which the view looks for another to follow
+# The fields of a verdict that can be unfair, each with a figure of the summary that is then null.
+_SUMMED_AS = {
+    "explanation": "due_to_bad_luck",
+    "miscalibrated": "miscalibrated_plans",
+    **{f"lost_to_{n}": f"lost_to_{n}" for n in ("misjudgement", "missing_information", "luck")},
+}
 
 
 def back_from(events: Sequence[E], step: int) -> Iterator[E]:
@@ -93,6 +102,17 @@ class EventIndex:
                         self.refusals.append(event)
                     if (event.step, event.robot) not in ended:  # or its plan's ending tells of it
                         self.failures.append(event)
+
+    def fair(self, verdict: Verdict) -> Verdict:
+        """Without the judgements that the summary leaves out, as of robots that talked in words."""
+        null = self.frame_store.null_figures
+        blank: dict[str, Any] = {name: None for name, total in _SUMMED_AS.items() if total in null}
+        return replace(verdict, **blank) if blank else verdict
+
+    def tell(self, event: Event, blind: bool = False) -> Sentence | None:
+        if isinstance(event, PlanEnded):
+            event = replace(event, verdict=self.fair(event.verdict))
+        return sentence(self.frame_store.header, event, blind)
 
     def spotlight(self, step: int) -> int:
         return self._spotlight[bisect_right(self._spotlight, step, key=lambda at: at[0]) - 1][1]
