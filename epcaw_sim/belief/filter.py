@@ -53,15 +53,13 @@ def _predict_unlike(block: Array, kind: Record, hazard: Array, facts: int) -> No
     for value in range(kind.values):
         rate = every(block, hazard[value])
         for first in range(0, facts, LANES):
-            left = load_ahead(block, value * count + first, facts - first) * rate
+            left = load(block, value * count + first, facts - first) * rate
             store(moved, first, LANES, load(moved, first, LANES) + left)
     for value in range(kind.values):
         rate, prior = every(block, hazard[value]), every(block, kind.prior[value])
         for first in range(0, facts, LANES):
-            row, landed = (
-                load(block, value * count + first, facts - first),
-                load(moved, first, LANES) * prior,
-            )
+            row = load_ahead(block, value * count + first, facts - first)
+            landed = load(moved, first, LANES) * prior
             store(block, value * count + first, facts - first, row + (landed - row * rate))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from epcaw_sim.core.arguments import check_index
 from epcaw_sim.core.arrays import Array, raw, read_only
 from epcaw_sim.core.decision import Decision, Vote
+from epcaw_sim.core.facts import STOCK
 from epcaw_sim.core.knowledge import Knowledge
 from epcaw_sim.core.messages import CHANNEL_TOPIC, MESSAGE
 from epcaw_sim.core.plans import Plan, read_plan, write_plan
@@ -76,7 +77,7 @@ class Simulation(Batch):
 
     def __getstate__(self) -> dict[str, Any]:
         """Views into the state would come back as copies, so they are made again when needed."""
-        cached = ("_public_site", "_knowledge", "_radio", "_supervisor")
+        cached = ("_public_site", "_knowledge", "_radio", "_supervisor", "stock_scores")
         kept = {name: part for name, part in vars(self).items() if name not in cached}
         return kept | {"team": None}
 
@@ -254,6 +255,11 @@ class Simulation(Batch):
         if not self.stated.size:
             finish_scores(self.site, self.state)
         return self.state.tracker.scores[0].T
+
+    @cached_property
+    def stock_scores(self) -> Array:
+        """(robots, fields) SCORE's means, live. Plain numbers are quicker to read than records."""
+        return self.state.tracker.scores[0, STOCK, :, None].view(np.float64)[:, :-1]
 
     def references(self, plan: Plan) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """Of each assumption of a plan just declared: the posterior, and its planner's own."""

@@ -12,7 +12,7 @@ from epcaw_sim.jit.decorators import inline, inner
 
 UNREACHABLE = 65535
 ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each
-_SPARE_FIELDS = 96  # for the planner, beside the one that each robot drives by
+_SPARE_FIELDS = 160  # for the planner, beside the one that each robot drives by
 _MOST_BYTES = 128 * 2**20
 
 _HINTS, _LEGS = 509, 1021  # primes
@@ -113,13 +113,21 @@ def _flood(site: Site, distances: Array, queue: Array, source: int, barred: int)
         here = queue[head]
         head += 1
         further, neighbours = min(distances[here] + 1, UNREACHABLE - 1), site.cells[here].next
-        for direction in range(4):
-            there = here if neighbours[direction] == NONE else neighbours[direction]
-            known, queue[tail] = distances[there], there
-            distances[there] = min(known, further)
-            tail += known == UNREACHABLE
+        tail = _reach(distances, queue, tail, here, neighbours[0], further)  # a loop is slower
+        tail = _reach(distances, queue, tail, here, neighbours[1], further)
+        tail = _reach(distances, queue, tail, here, neighbours[2], further)
+        tail = _reach(distances, queue, tail, here, neighbours[3], further)
     _mark_gates(site, distances, barred, UNREACHABLE)
     distances[source] = 0
+
+
+@inline
+def _reach(distances: Array, queue: Array, tail: int, here: Any, beside: Any, moves: int) -> int:
+    """Queue a neighbour that is new, and return the queue's new end."""
+    there = here if beside == NONE else beside
+    known, queue[tail] = distances[there], there
+    distances[there] = min(known, moves)
+    return tail + (known == UNREACHABLE)
 
 
 @inner

@@ -3,9 +3,8 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from epcaw_sim.core.events import (
     CouncilVoted,
@@ -20,20 +19,12 @@ from epcaw_sim.core.events import (
     QuestionAsked,
     RulesLearned,
 )
-from epcaw_sim.core.verdicts import Verdict
-from epcaw_sim.render.sentences import Sentence, sentence
 from epcaw_sim.replay.frame_store import FrameStore
 
 E = TypeVar("E", bound=Event)
 FailureEvent: TypeAlias = PlanEnded | DeadlineMissed
 
 _PATIENCE = 2  # failed plans for one order, after which the view looks for another to follow
-# The fields of a verdict that can be unfair, each with a figure of the summary that is then null.
-_SUMMED_AS = {
-    "explanation": "due_to_bad_luck",
-    "miscalibrated": "miscalibrated_plans",
-    **{f"lost_to_{n}": f"lost_to_{n}" for n in ("misjudgement", "missing_information", "luck")},
-}
 
 
 def back_from(events: Sequence[E], step: int) -> Iterator[E]:
@@ -74,7 +65,7 @@ class EventIndex:
 
     def catch_up(self) -> None:
         fresh, self._read = self.frame_store.events[self._read :], len(self.frame_store.events)
-        ended = {(e.step, e.verdict.robot) for e in fresh if isinstance(e, PlanEnded)}
+        failed = {(e.step, e.verdict.robot) for e in fresh if isinstance(e, PlanEnded)}
         for event in fresh:
             self._follow(event)
             match event:
@@ -85,8 +76,7 @@ class EventIndex:
                     self.calls.append(event)
                 case PlanDeclared():
                     self.plans[event.plan.robot].append(event)
-                    if event.plan.robot != event.plan.planner:
-                        self.handovers.append(event)
+                    self.handovers += [event] * (event.plan.robot != event.plan.planner)
                 case QuestionAsked():
                     self.questions[event.robot].append(event)
                 case QuestionAnswered():
@@ -98,21 +88,8 @@ class EventIndex:
                     if not event.verdict.success:
                         self.failures.append(event)
                 case DeadlineMissed():
-                    if event.refused:
-                        self.refusals.append(event)
-                    if (event.step, event.robot) not in ended:  # or its plan's ending tells of it
-                        self.failures.append(event)
-
-    def fair(self, verdict: Verdict) -> Verdict:
-        """Without the judgements that the summary leaves out, as of robots that talked in words."""
-        null = self.frame_store.null_figures
-        blank: dict[str, Any] = {name: None for name, total in _SUMMED_AS.items() if total in null}
-        return replace(verdict, **blank) if blank else verdict
-
-    def tell(self, event: Event, blind: bool = False) -> Sentence | None:
-        if isinstance(event, PlanEnded):
-            event = replace(event, verdict=self.fair(event.verdict))
-        return sentence(self.frame_store.header, event, blind)
+                    self.refusals += [event] * event.refused
+                    self.failures += [event] * ((event.step, event.robot) not in failed)
 
     def spotlight(self, step: int) -> int:
         return self._spotlight[bisect_right(self._spotlight, step, key=lambda at: at[0]) - 1][1]

@@ -64,8 +64,7 @@ def _label(canvas: Canvas, words: str, zone: Rect) -> None:
 def _key(canvas: Canvas, row: Rect, shaded: bool) -> None:
     entries = [("rack", "square", theme.RACK)]
     entries += [(terrain.name.lower(), *look) for terrain, look in _FURNITURE.items()]
-    if shaded:
-        entries.append(("items that the inventory puts in the zone", "square", theme.LEDGER))
+    entries += [("items that the inventory puts in the zone", "square", theme.LEDGER)] * shaded
     for words, name, colour in entries:
         canvas.icon(name, cut(row, "left", 18, gap=6).center, 18, colour)
         cut(row, "left", canvas.text(words, row, BODY, theme.DIM).width, gap=18)

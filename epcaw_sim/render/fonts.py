@@ -65,7 +65,7 @@ def system_fonts() -> list[str]:
 
 @cache
 def _characters(path: str) -> frozenset[int]:
-    """Empty for a font that can't be read or has only pictures of one size, as emoji fonts do."""
+    """None, of a font that can't be read or has only pictures of one size, as emoji fonts do."""
     from matplotlib.ft2font import FT2Font
 
     with suppress(OSError, RuntimeError):

@@ -14,7 +14,7 @@ from epcaw_sim.render.export import picture
 from epcaw_sim.render.text import as_text
 from epcaw_sim.render.viewer import Viewer
 from epcaw_sim.render.window import Window, require_display
-from epcaw_sim.replay.live import follow_summary, start_frames
+from epcaw_sim.replay.live import start_frames
 
 _PAUSED_FPS = 30
 
@@ -34,7 +34,6 @@ class Renderer:
         return {**vars(self), "_viewer": None, "_window": None, "_controls": None}
 
     def start(self, simulation: Simulation) -> None:
-        self._simulation = simulation
         self._frame_store, self._camera = start_frames(simulation, "policy")
         self._viewer = self._event_index = self._controls = None
         if self._mode == "human":
@@ -44,7 +43,6 @@ class Renderer:
         if team != self._frame_store.header.team:
             self._frame_store.header = replace(self._frame_store.header, team=team)
             self._viewer = self._controls = None
-        follow_summary(self._frame_store, self._simulation)
         self._frame_store.add_frame(self._camera.frame(decision))
         if self._mode == "human":
             self.render()

@@ -31,8 +31,12 @@ def opening() -> Viewer:
     witness = np.argmax([own.chances(Layer.BELIEF, 0)[fact["truth"], scene.item] for own in robots])
     viewer.title = f"The ledger says that {name} is in {places[fact['record']]}. It is wrong."
     viewer.subtitle = f"Only robot {witness} has seen it, in {places[fact['truth']]}."
-    indexes = [pane.event_index for pane in viewer.panes]
-    moments = [event.step for index in indexes for event in index.votes + index.failures[:1]]
+    stories = [pane.event_index for pane in viewer.panes]
+    moments = [
+        event.step
+        for event_index in stories
+        for event in event_index.votes + event_index.failures[:1]
+    ]
     viewer.holds = {**dict.fromkeys(moments + ends, _MOMENT), 0: _READING, viewer.steps: _READING}
     return viewer
 

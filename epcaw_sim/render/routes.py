@@ -49,7 +49,7 @@ class DrawnRoutes:
         return [leg if self._is_open(leg) else leg._replace(barred=()) for leg in legs]
 
     def cells(self, leg: RouteLeg) -> Iterator[int]:
-        """There are none if there is no way."""
+        """None, if there is no way."""
         if self._is_open(leg):
             cell, onward = leg.start, self._onward(leg)
             yield cell
@@ -74,8 +74,10 @@ class DrawnRoutes:
         if self._graph is None or self._graph[0] != barred:
             free, index = self._open.copy(), np.arange(self._open.size).reshape(self._open.shape)
             free.flat[list(barred)] = False
-            down = index[:-1][free[:-1] & free[1:]]
-            along = index[:, :-1][free[:, :-1] & free[:, 1:]]
+            down, along = (
+                index[:-1][free[:-1] & free[1:]],
+                index[:, :-1][free[:, :-1] & free[:, 1:]],
+            )
             one, other = np.append(down, along), np.append(down + free.shape[1], along + 1)
             pairs = np.append(one, other), np.append(other, one)
             self._graph = barred, csr_array((np.ones(2 * len(one)), pairs), (free.size, free.size))

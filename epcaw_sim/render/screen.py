@@ -38,8 +38,10 @@ class Pane:
     map_room: Rect = field(default_factory=lambda: Rect(0, 0, 1, 1))
 
     def __post_init__(self) -> None:
-        self.event_index = EventIndex(self.frame_store)
-        self.warehouse = Warehouse(self.frame_store.header)
+        self.event_index, self.warehouse = (
+            EventIndex(self.frame_store),
+            Warehouse(self.frame_store.header),
+        )
 
 
 def draw_panes(
@@ -77,8 +79,9 @@ def _draw_map(canvas: Canvas, pane: Pane, scene: Scene, room: Rect, brief: bool)
     if said.icon:
         canvas.icon(said.icon, cut(row, "left", 13, gap=6).center, 13, said.colour)
     parts = list(score(scene.header, scene.frame))
-    spare = row.w - 10 - width_of(said.words, STRONG)
-    while parts[1:] and width_of(" · ".join(parts), SMALL) > spare:
+    while parts[1:] and width_of(" · ".join(parts), SMALL) > row.w - 10 - width_of(
+        said.words, STRONG
+    ):
         parts.pop()
     cut(row, "right", canvas.text(" · ".join(parts), row, SMALL, theme.DIM, "midright").w, gap=10)
     canvas.text(said.words, row, STRONG, said.colour)

@@ -144,7 +144,7 @@ ICONS = tuple(_DRAWINGS)
 
 
 def strokes_of(name: str) -> list[Stroke]:
-    """A name with no drawing, such as a new kind of fact's value, gets a hollow square."""
+    """A name with no drawing, such as a new kind of fact's value, gets a plain square."""
     pen = _Pen()
     _DRAWINGS.get(name, _hollow)(pen)
     return pen.strokes

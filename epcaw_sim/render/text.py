@@ -7,7 +7,7 @@ from epcaw_sim.render.content.headings import score
 from epcaw_sim.render.content.mind import task
 from epcaw_sim.render.event_index import EventIndex
 from epcaw_sim.render.scene import Layer, Look, Scene
-from epcaw_sim.render.sentences import printable
+from epcaw_sim.render.sentences import printable, sentence
 
 _TERRAIN = {
     Terrain.FLOOR: ".",
@@ -33,7 +33,7 @@ def as_text(event_index: EventIndex, step: int) -> str:
             cells[cell] = _FAULTS.get(kind.values[value], cells[cell])
     for robot, cell in enumerate(frame.robots["cell"]):
         cells[cell] = _ROBOTS[robot] if robot < len(_ROBOTS) else "@"
-    told = map(event_index.tell, frame.events)
+    told = (sentence(header, event) for event in frame.events)
     lines = [
         f"step {step} of {header.steps}; {', '.join(score(header, frame)[:2])}",
         *("".join(cells[at : at + header.width]) for at in range(0, len(cells), header.width)),

@@ -91,8 +91,7 @@ class Viewer:
             step = self.step
             stops = (stop for stop in self.holds if stop > step)
             self.position = float(min(self.last, self.position + seconds * self.speed, *stops))
-            if self.step != step:
-                self._held = 0.0
+            self._held *= self.step == step
 
     def seek(self, step: int) -> None:
         self.position, self.paused = float(min(self.last, max(0, step))), True

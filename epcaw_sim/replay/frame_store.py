@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,6 @@ class FrameStore:
         self.header, self.source = header, source
         self.events: list[Event] = []  # in order of step
         self.errors: list[tuple[float, float]] = []  # each step's mean Brier and gap, for stock
-        self.null_figures: frozenset[str] = frozenset()  # of the episode's summary so far
         self._blocks: list[_Block] = []
         self._loose: list[Frame] = []  # after the last block
         self._open: dict[int, Reel] = {}
@@ -60,9 +59,6 @@ class FrameStore:
         self._blocks.append(block)
         self.events += events
         self._note_errors(scores)
-
-    def note_summary(self, summary: Mapping[str, Any]) -> None:
-        self.null_figures = frozenset(name for name, value in summary.items() if value is None)
 
     def frame(self, step: int) -> Frame:
         if self._loose and step >= self._loose[0].step:

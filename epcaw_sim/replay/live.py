@@ -21,12 +21,6 @@ def start_frames(simulation: Simulation, team: str) -> tuple[FrameStore, Camera]
     return frame_store, camera
 
 
-def follow_summary(frame_store: FrameStore, simulation: Simulation) -> None:
-    """After a step. A summary is slow to make, and matters only once there is a verdict to show."""
-    if simulation.done or simulation.verdicts():
-        frame_store.note_summary(simulation.summary(simulation.team_name))
-
-
 def go_live(
     simulation: Simulation, team: Team, log: Path | None
 ) -> tuple[FrameStore, Generator[Frame, None, None]]:
@@ -35,8 +29,6 @@ def go_live(
 
     def frames() -> Generator[Frame, None, None]:
         with closing(play_logged(simulation, team, log)) as decisions:
-            for decision in decisions:
-                follow_summary(frame_store, simulation)
-                yield camera.frame(decision)
+            yield from map(camera.frame, decisions)
 
     return frame_store, frames()

@@ -107,7 +107,6 @@ def parse_log(file: io.BufferedReader, source: str) -> Log:
             log.summary, events = summary, []
     if not len(log.frames):
         raise InputError(f"{source}: the log was cut off before its first step.")
-    log.frames.note_summary(log.summary)
     if isinstance(team := log.summary.get("team"), str):  # another may have taken over
         log.frames.header = replace(log.frames.header, team=team)
     return log

@@ -24,13 +24,15 @@ class Adviser:
     def advice(self, team: Team, simulation: Simulation) -> Decision:
         simulation.require_running()
         require_fit(checked_team(team), simulation)  # advice can't change the control
-        has_advised = any(team is each for each in self._teams)
+        # On a slow radio it would wait for messages that have been taken back.
+        goes_on = (
+            any(team is each for each in self._teams) and not simulation.site.rules.radio_delay
+        )
         with _undone(simulation):
-            # On a slow radio it would wait for messages that have been taken back.
-            if has_advised and not simulation.site.rules.radio_delay:
+            if goes_on:
                 simulation.team = team
             decision = consult(team, simulation)
-        if not has_advised:
+        if not any(team is each for each in self._teams):
             self._teams.append(team)
         return decision
 

@@ -70,8 +70,10 @@ class Mixture:
         """Observations have room for the layouts in `least` too."""
         if len(scenarios) > size:
             raise InputError(f"{size} worlds are too few for {len(scenarios)} sets of overrides.")
-        self.size = size
-        self._dealt = [slice(n, None, len(scenarios)) for n in range(len(scenarios))]
+        self.size, self._dealt = (
+            size,
+            [slice(n, None, len(scenarios)) for n in range(len(scenarios))],
+        )
         self.batches = [
             Batch(scenario, len(range(size)[dealt]), among=size)
             for scenario, dealt in zip(scenarios, self._dealt, strict=True)
@@ -173,7 +175,11 @@ class Mixture:
         pairs = zip(self._dealt, sizes, strict=True)
         return [chances[dealt, :, :facts, :values] for dealt, (facts, values) in pairs]
 
-    def _observed(self, work: Callable[[int, Array, int, int], None], spread: Spread) -> Array:
+    def _observed(
+        self,
+        work: Callable[[int, Array, int, int], None],
+        spread: Spread,
+    ) -> Array:
         """`work` fills in a range of one batch's vectors."""
         own = [batch.buffers.take() for batch in self.batches]
         whole = own[0] if self._is_plain else self._buffers.take()

@@ -12,7 +12,6 @@ from pettingzoo import ParallelEnv
 
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.decision import Decision
-from epcaw_sim.core.facts import STOCK
 from epcaw_sim.engine.batch import MAX_SEED
 from epcaw_sim.engine.checks import checked_actions
 from epcaw_sim.engine.simulation import Simulation
@@ -76,8 +75,10 @@ class WarehouseEnv(ParallelEnv):
         """With no seed, the next of the sequence that the last seed began. Ignores options."""
         self._simulation.reset(int(self._seeds.integers(MAX_SEED)) if seed is None else seed)
         if seed is not None:
-            self._seeds = np.random.default_rng(seed)
-            self.np_random = np.random.default_rng([seed, 1])
+            self._seeds, self.np_random = (
+                np.random.default_rng(seed),
+                np.random.default_rng([seed, 1]),
+            )
         self._staged, self._declared, self._origin = None, Declaration(), None
         self._adviser = Adviser()
         self._take_stock()
@@ -219,14 +220,13 @@ class WarehouseEnv(ParallelEnv):
         return dict(zip(self.possible_agents, self._simulation.observations(), strict=False))
 
     def _infos(self) -> Infos:
-        state = self._simulation.state
-        scores = state.tracker.scores[0, STOCK].tolist()
+        scores = self._simulation.stock_scores.tolist()
         infos = {
             agent: {"brier": b, "log_loss": n, "confidence": c, "accuracy": a, "gap": g}
-            for agent, (b, n, c, a, g, _) in zip(self.possible_agents, scores, strict=False)
+            for agent, (b, n, c, a, g) in zip(self.possible_agents, scores, strict=False)
         }
         if self._simulation.counts_bits:
-            spent = state.air.transmitters["spent"].tolist()[0]
+            spent = self._simulation.state.air.transmitters["spent"].tolist()[0]
             for info, bits in zip(infos.values(), spent, strict=False):
                 info["bits"] = float(bits)
         return infos

@@ -75,19 +75,30 @@ def _split(stock: Record, belief: Array, own: Array, tracker: Tracker) -> None:
     zero, one, count = every(belief, 0), every(belief, 1), stock.count
     own_gap = missing = zero
     for first in range(0, count, LANES):
-        width, own_gaps, missings = count - first, zero, zero
-        for start in range(first, stock.values * count, count):
-            held = load_ahead(own, start, width)
-            above, beside = (
-                load(belief, start, width) - held,
-                held - load(tracker.rounded, start, width),
-            )
-            own_gaps, missings = own_gaps + above * above, missings + beside * beside
+        width = count - first
+        if width >= LANES:  # with the width a constant, the loop has no branches
+            own_gaps, missings = _apart(stock, belief, own, tracker.rounded, first, LANES)
+        else:
+            own_gaps, missings = _apart(stock, belief, own, tracker.rounded, first, width)
         counts = if_above(load(tracker.truth, first, width), zero, one, zero)
         own_gap, missing = own_gap + own_gaps * counts, missing + missings * counts
     beliefs = len(tracker.plans) * max(1, tracker.scores[STOCK, 0].facts)
     tracker.totals.own_gap += total(own_gap) / beliefs
     tracker.totals.missing_information += total(missing) / beliefs
+
+
+@inline
+def _apart(
+    stock: Record, belief: Array, own: Array, posterior: Array, first: int, width: int
+) -> tuple[Lanes, Lanes]:
+    """For eight items: how far the own posterior is from the belief, and from the posterior."""
+    own_gaps = missings = every(belief, 0)
+    for value in range(stock.values):
+        start = first + value * stock.count
+        held = load(own, start, width)
+        above, beside = load(belief, start, width) - held, held - load(posterior, start, width)
+        own_gaps, missings = own_gaps + above * above, missings + beside * beside
+    return own_gaps, missings
 
 
 @inner

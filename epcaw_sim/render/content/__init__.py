@@ -1,1 +1,1 @@
-"""What each panel says, as plain data. The window and the page draw it, and add only labels."""
+"""What each panel says, as plain data. The window and the page both draw it, and add no words."""

@@ -25,9 +25,8 @@ _REMEDIES = {
     "execution": "a grip that held",
     "coordination": "not being held up or dropped",
 }
-_NOT_JUDGED = "What would have saved it is not judged: the tracker can't read the robots' talk."
-_LOSSES = "The plan's worth, out of 1, lost to:"
-_NEGATIVE_LUCK = "Worth lost, out of 1. Luck is below 0, as no plan was as good as it looked."
+_NOTABLE_LOSS = 0.05
+_NO_GOOD_PLAN = "What would have saved it: only luck. No plan was as good as it looked."
 _JUDGEMENTS = {
     None: ("", ""),
     True: ("miscalibrated", "It stated an assumption over 20 points above its own evidence."),
@@ -103,11 +102,10 @@ def diagnosis(scene: Scene) -> Diagnosis:
         if event.refused:
             return Diagnosis(title, note, "It gave the order up before its deadline.", "Refused")
         return Diagnosis(title, note, "The deadline came with no plan under way.", "Out of time")
-    verdict = scene.event_index.fair(event.verdict)
-    name = blame(verdict)
+    verdict, name = event.verdict, blame(event.verdict)
     meaning = f"What would have saved it: {_REMEDIES[name]}." if name in _REMEDIES else ""
-    if verdict.explanation != event.verdict.explanation:
-        meaning = _NOT_JUDGED
+    if name == "bad luck" and (verdict.lost_to_luck or 0) < -_NOTABLE_LOSS:
+        meaning = _NO_GOOD_PLAN
     if not scene.header.own_posteriors:
         meaning = _OLDER_MEANINGS.get(name, meaning)
     groups = _chances(scene.header, verdict), _losses(verdict)
@@ -140,5 +138,4 @@ def _losses(verdict: Verdict) -> Bars:
         ("luck", verdict.lost_to_luck, theme.TRUTH),
     )
     bars = (Bar(name, x, f"{x:z.2f}", colour) for name, x, colour in losses if x is not None)
-    negative = round(verdict.lost_to_luck or 0, 2) < 0
-    return Bars(_NEGATIVE_LUCK if negative else _LOSSES, tuple(bars))
+    return Bars("The plan's worth, out of 1, lost to:", tuple(bars))

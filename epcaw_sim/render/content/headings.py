@@ -10,7 +10,7 @@ from epcaw_sim.errors import InputError
 from epcaw_sim.render import theme
 from epcaw_sim.render.event_index import latest
 from epcaw_sim.render.scene import Scene
-from epcaw_sim.render.sentences import percent
+from epcaw_sim.render.sentences import percent, sentence
 
 
 class Marked(NamedTuple):
@@ -46,7 +46,7 @@ def question(header: Header, item: int) -> Marked:
 def headline(scene: Scene) -> Marked:
     """The question, or how the robot's last order ended."""
     closed = latest(scene.event_index.closings[scene.robot], scene.step)
-    said = closed and scene.event_index.tell(closed)
+    said = closed and sentence(scene.header, closed)
     if not said or scene.row["order"] != NONE or scene.look.item is not None:
         return question(scene.header, scene.item)
     if isinstance(closed, ItemHandled) and closed.item == scene.item and scene.shelved:

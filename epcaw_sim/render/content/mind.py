@@ -44,7 +44,7 @@ def robot_state(scene: Scene) -> RobotState:
     ]
     learned = latest(event_index.rules[scene.robot], scene.step)
     ended = islice(back_from(event_index.endings[scene.robot], scene.step), _HISTORY)
-    verdicts = [event_index.fair(event.verdict) for event in ended][::-1]
+    verdicts = [event.verdict for event in ended][::-1]
     overstated = sum(bool(verdict.miscalibrated) for verdict in verdicts)
     plan, claims = _claims(scene)
     return RobotState(

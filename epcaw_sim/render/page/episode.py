@@ -14,6 +14,7 @@ from epcaw_sim.render.event_index import EventIndex, FailureEvent
 from epcaw_sim.render.page.storage import Records, RouteNodes, Track, plain
 from epcaw_sim.render.routes import DrawnRoutes
 from epcaw_sim.render.scene import Layer, Look, Scene
+from epcaw_sim.render.sentences import sentence
 from epcaw_sim.replay.frame_store import FrameStore
 
 _EARLIER = 100  # steps before a range whose events it still lists
@@ -157,7 +158,7 @@ class EpisodeData:
 
     def _events(self) -> list[dict[str, Any]]:
         steps = range(self.steps.start - _EARLIER, self.steps.stop)
-        told = ((e.step, self._index.tell(e)) for e in self._store.events if e.step in steps)
+        told = ((e.step, sentence(self._header, e)) for e in self._store.events if e.step in steps)
         return [{"step": step, **said._asdict()} for step, said in told if said]
 
     def _failure(self, scene: Scene, event: FailureEvent) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from epcaw_sim.render import theme
 from epcaw_sim.render.canvas import BODY, SMALL, Canvas, cut, width_of, wrapped
 from epcaw_sim.render.event_index import back_from
 from epcaw_sim.render.scene import Scene
+from epcaw_sim.render.sentences import sentence
 
 _SEARCHED = 400  # events
 _NARROW = 360  # pixels
@@ -19,7 +20,7 @@ def draw_journal(canvas: Canvas, scene: Scene, rect: Rect) -> None:
     room = canvas.panel(rect, "Events", f"of robot {scene.robot}" if own else "")
     margin, told = width_of(str(scene.step), SMALL), 0
     for event in islice(back_from(scene.event_index.frame_store.events, scene.step), _SEARCHED):
-        said = scene.event_index.tell(event, scene.look.blind)
+        said = sentence(scene.header, event, scene.look.blind)
         if said is None or ((own or said.private) and scene.robot not in said.robots):
             continue
         words = room.copy()

@@ -1,1 +1,1 @@
-"""Training by PPO or by MAPPO. Require the extra `train` before importing a learner."""
+"""Training with Stable-Baselines3. Require the extra `train` before importing the rest."""
