@@ -18,7 +18,10 @@ from epcaw_sim.errors import InputError
 from epcaw_sim.files.reading import is_file
 from epcaw_sim.teams.description import Description
 
-_NO_BEARING_ON_ROWS = ("cli", "experiments", "studies", "render", "replay", "rl", "_data")
+_NO_BEARING_ON_ROWS = (
+    *("cli", "adapters", "bench", "studies", "exam", "experiments", "episodes"),
+    *("rl", "render", "replay", "_data", "__init__.py"),
+)
 
 
 def digest(content: Any) -> str:
@@ -29,7 +32,7 @@ def digest(content: Any) -> str:
 def simulator_fingerprint() -> str:
     """Of all the source that decides a row. A version number would miss edits to a checkout."""
     package = Path(epcaw_sim.__file__).parent
-    files = sorted(package.glob("*/**/*.py"), key=Path.as_posix)
+    files = sorted(package.rglob("*.py"), key=Path.as_posix)
     kept = [file for file in files if file.relative_to(package).parts[0] not in _NO_BEARING_ON_ROWS]
     return digest([file.read_text(encoding="utf-8") for file in kept])
 
