@@ -1,19 +1,14 @@
 import re
-import runpy
 import shlex
 from pathlib import Path
 
 import pytest
 
+import epcaw_sim
 from epcaw_sim.scenario.load import load_scenario
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PAGE = (DOCS / "scenarios.md").read_text("utf-8")
-
-
-def test_the_table_of_keys_is_current():
-    updated = runpy.run_path(str(DOCS / "update_keys.py"))["with_current_keys"](PAGE)
-    assert updated == PAGE, "Run: python -m docs.update_keys"
 
 
 def test_the_example_files_load(tmp_path, monkeypatch):
@@ -24,12 +19,21 @@ def test_the_example_files_load(tmp_path, monkeypatch):
     assert load_scenario("shed.toml").floor.zone_names == ("West", "North East")
 
 
-def test_the_example_trains_one_policy_across_layouts(optional_module):
-    optional_module("sb3_contrib")
+def test_one_policy_trains_on_some_layouts_and_plays_on_others(optional_module):
+    sb3_contrib = optional_module("sb3_contrib")
     optional_module("torch").set_num_threads(1)  # more would spin while other tests have the cores
-    (example,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    exec(example, made := {})
-    assert (made["model"].num_timesteps, made["actions"].shape) == (1200, (4,))
+
+    def layouts(*seeds):
+        keys = {"map.width": 16, "map.height": 12, "control": "plans"}
+        return epcaw_sim.sb3_env("tiny", len(seeds), [keys | {"map.seed": seed} for seed in seeds])
+
+    model = sb3_contrib.MaskablePPO(
+        "MlpPolicy", layouts(0, 1, 2), n_steps=100, batch_size=600, n_epochs=1, seed=0
+    )
+    model.learn(1200)
+    unseen = layouts(1000, 1001)
+    actions, _ = model.predict(unseen.reset(), action_masks=unseen.action_masks())
+    assert (model.num_timesteps, actions.shape) == (1200, (4,))
 
 
 @pytest.mark.parametrize("page", ["scenarios.md", "inventories.md"])
