@@ -5,6 +5,7 @@ from dataclasses import replace
 from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
 from epcaw_sim.studies.paper.design import TASKS
+from epcaw_sim.studies.study import shortened
 
 # The rules send scouts, so with them epcaw would have evidence that the references lack.
 _TEAMS = (
@@ -30,8 +31,4 @@ def designs(quick: bool) -> list[Design]:
         Design(["allocation"], corrected[:1], _SEEDS, overrides=true | _ENDLESS, part="batteries"),
         Design(["allocation"], _REFERENCES, _SEEDS, overrides=_ENDLESS, part="batteries"),
     ]
-    return [_shortened(design) for design in full] if quick else full
-
-
-def _shortened(design: Design) -> Design:
-    return replace(design, episodes=3, overrides={**design.overrides, "steps": 300})
+    return [shortened(design) for design in full] if quick else full

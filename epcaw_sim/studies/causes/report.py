@@ -67,14 +67,18 @@ class _Removal(NamedTuple):
         gains = (metric.gain([self.after], [self.before]) for metric in (_WORTH, _SUCCESS))
         return [self.term.of(self.team), *gains]
 
+    def surplus(self) -> Estimate:
+        """The gain in worth, less the term that predicts it."""
+        team, before, after = paired(self.team, self.before, self.after)
+        gain = _WORTH.replicates(after) - _WORTH.replicates(before)
+        return estimate(gain - self.term.replicates(team))
+
     def texts(self) -> list[str]:
         predicted = self.term.text(self.term.of(self.team))
         if self.after is self.before:
             return [predicted, "none to remove", "", ""]
-        team, before, after = paired(self.team, self.before, self.after)
-        surplus = _WORTH.replicates(after) - _WORTH.replicates(before) - self.term.replicates(team)
-        worth, success = (metric.gain_text([after], [before]) for metric in (_WORTH, _SUCCESS))
-        return [predicted, worth, _WORTH.difference_text(estimate(surplus), team), success]
+        worth, success = (k.gain_text([self.after], [self.before]) for k in (_WORTH, _SUCCESS))
+        return [predicted, worth, _WORTH.difference_text(self.surplus(), self.team), success]
 
 
 def _removal(task: Results, team: str, cause: str) -> _Removal:
@@ -92,7 +96,7 @@ def report(everything: Results) -> Report:
     )
     table = _table("Predicted and gained", results, _CAUSES, _TEAMS)
     chapters = [
-        Chapter(table.title, _UNITS, [predicted_and_gained(results), table]),
+        Chapter(table.title, _UNITS, [predicted_and_gained(results), table, _agreement(results)]),
         Chapter("Where they part", why, [_orders(results, "Of 100 orders")]),
         _batteries(charged),
         *split_chapters(results),
@@ -141,6 +145,16 @@ def _table(title: str, results: Results, causes: Iterable[str], teams: Sequence[
     header = ["Cause", "Task", "Team", "Predicted", "Gain in worth", "… minus predicted"]
     note = f"All are per 100 orders. {resampling(results)} {INCONCLUSIVE}"
     return TextTable(title, [*header, "Gain in success"], rows, note, text_columns=3)
+
+
+def _agreement(results: Results) -> TextTable:
+    rows, tasks = [], results.by("scenario").values()
+    for cause in _CAUSES:
+        removals = (_removal(task, team, cause) for task in tasks for team in _TEAMS)
+        found = [each.surplus() for each in removals if each.after is not each.before]
+        rows.append([cause, f"{sum(each.low <= 0 <= each.high for each in found)} of {len(found)}"])
+    note = "Of the gain in worth minus the prediction, over every team and task."
+    return TextTable("How often they agree", ["Cause", "Intervals that hold 0"], rows, note)
 
 
 def _orders(results: Results, title: str) -> TextTable:

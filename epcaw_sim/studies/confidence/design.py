@@ -1,10 +1,10 @@
 """What `epcaw study confidence` plays."""
 
-from dataclasses import replace
 from typing import Any
 
 from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
+from epcaw_sim.studies.study import shortened
 
 FAULTS = ("logistics", "unfillable", "ambiguous", "broken-scanners", "false-tips", "lookalikes")
 THRESHOLDS = (0.15, 0.3, 0.45)
@@ -41,8 +41,4 @@ def designs(quick: bool) -> list[Design]:
         Design(["hard", "unfillable"], [UNAIDED, *refusers], 25, part="thresholds"),
         Design(FAULTS, [UNAIDED], 25, part="faults"),
     ]
-    return [_shortened(design) for design in full] if quick else full
-
-
-def _shortened(design: Design) -> Design:
-    return replace(design, episodes=3, overrides={**design.overrides, "steps": 300})
+    return [shortened(design) for design in full] if quick else full

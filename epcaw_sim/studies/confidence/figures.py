@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from epcaw_sim.core.arrays import Array
-from epcaw_sim.core.facts import KIND_NAMES
+from epcaw_sim.core.facts import KIND_NAMES, Kind
 from epcaw_sim.experiments import metrics as m
 from epcaw_sim.experiments.charts import Chart, Panel, Point, Series
 from epcaw_sim.experiments.metric import Metric
@@ -14,10 +14,14 @@ from epcaw_sim.experiments.statistics import Sample, estimate, ratio
 from epcaw_sim.tracking.orders import Phase, Task
 
 PHASES = {Phase.BEFORE: "before", Phase.DURING: "during", Phase.AFTER: "after"}
-TASKS = {task: task.name.lower().replace("_", " ").replace("looka", "look-a") for task in Task}
+_TASKS = {task: task.name.lower().replace("_", " ").replace("looka", "look-a") for task in Task}
 _SHARE = (0.0, 1.0)
 _FEWEST_STATEMENTS = 10  # in a bin, for it to be drawn
 _FOOTNOTE = "Statements scored: the robots' own, on their orders."
+
+
+def _percentage(label: str, share: Callable[[Sample], Array]) -> Metric:
+    return Metric(label, label, share, _SHARE, scale=100, digits=1)
 
 
 def _order_sums(sample: Sample, name: str, phase: Phase) -> Array:
@@ -26,24 +30,32 @@ def _order_sums(sample: Sample, name: str, phase: Phase) -> Array:
     return sums.reshape(len(sums), len(Phase), len(Task), -1)[:, phase]
 
 
-def order_metric(phase: Phase, key: str, label: str) -> Metric:
-    def replicates(sample: Sample) -> Array:
-        count, stated, correct, brier = (
-            _order_sums(sample, name, phase).sum(axis=1)
-            for name in ("count", "stated", "correct", "brier")
-        )
-        mean: Callable[[Array], Array] = lambda sums: ratio(sums.sum(1), count.sum(1))  # noqa: E731
-        return {
-            "stated": mean(stated),
-            "reached": mean(correct),
-            "excess": mean(stated - correct),
-            "ece": m.ece_of(count, stated, correct),
-            "skill": 1 - ratio(mean(brier), mean(correct) * (1 - mean(correct))),
-        }[key]
+def order_metrics(phase: Phase) -> list[Metric]:
+    """Of the statements made in a phase: predicted, reached, their difference, ECE and skill."""
 
-    if key in ("ece", "skill"):
-        return Metric(key, label, replicates, _SHARE if key == "ece" else (-np.inf, 1))
-    return Metric(key, label, replicates, (-1, 1), scale=100, digits=1)
+    def by_bin(sample: Sample, name: str) -> Array:
+        return _order_sums(sample, name, phase).sum(axis=1)
+
+    def mean(sample: Sample, name: str) -> Array:
+        return ratio(by_bin(sample, name).sum(axis=1), by_bin(sample, "count").sum(axis=1))
+
+    def ece(sample: Sample) -> Array:
+        return m.ece_of(*(by_bin(sample, name) for name in ("count", "stated", "correct")))
+
+    def skill(sample: Sample) -> Array:
+        reached = mean(sample, "correct")
+        return 1 - ratio(mean(sample, "brier"), reached * (1 - reached))
+
+    def excess(sample: Sample) -> Array:
+        return mean(sample, "stated") - mean(sample, "correct")
+
+    return [
+        _percentage("Predicted (%)", lambda sample: mean(sample, "stated")),
+        _percentage("Reached (%)", lambda sample: mean(sample, "correct")),
+        Metric("excess", "Excess (points)", excess, (-1, 1), scale=100, digits=1),
+        Metric("ece", "ECE", ece, _SHARE),
+        Metric("skill", "Skill", skill, (-np.inf, 1)),
+    ]
 
 
 def auroc(phase: Phase) -> Metric:
@@ -62,13 +74,8 @@ def auroc(phase: Phase) -> Metric:
 
 
 PLAN_ECE = Metric("plan_ece", "Plan ECE", m.pooled_ece("plan_bins"), _SHARE)
-RIGHT_REFUSALS = Metric(
-    "right_refusals",
-    "Right (%)",
-    lambda sample: ratio(sample.total("right_refusals"), sample.total("refusals")),
-    _SHARE,
-    scale=100,
-    digits=1,
+RIGHT_REFUSALS = _percentage(
+    "Right refusals (%)", lambda s: ratio(s.total("right_refusals"), s.total("refusals"))
 )
 WASTED = m.mean("wasted_steps", digits=0)
 IMPOSSIBLE = m.mean("impossible_orders", digits=1)
@@ -87,7 +94,7 @@ def curves_by_task(result: Result, name: str) -> Chart:
         bins = zip(ratio(stated, count)[0].tolist(), shares, count[0], strict=True)
         return Series(PHASES[phase], [Point(x, estimate(y, _SHARE), int(n)) for x, y, n in bins])
 
-    panels = [Panel(TASKS[task], [series(task, phase) for phase in PHASES]) for task in Task]
+    panels = [Panel(_TASKS[task], [series(task, phase) for phase in PHASES]) for task in Task]
     caption = (
         "Points below the diagonal are overconfident, and a larger marker holds more statements. "
         "A task's type is mostly hidden from the robot, so even the best forecast lies below the "
@@ -98,7 +105,7 @@ def curves_by_task(result: Result, name: str) -> Chart:
     return Chart(name, title, caption, "reliability", *axes, panels, _FOOTNOTE)
 
 
-def question_sums(sample: Sample, name: str) -> Array:
+def _question_sums(sample: Sample, name: str) -> Array:
     """(replicates, kinds, tasks)"""
     sums = sample.total(f"question_bins.{name}")
     return sums.reshape(len(sums), len(KIND_NAMES), len(Task))
@@ -106,7 +113,7 @@ def question_sums(sample: Sample, name: str) -> Array:
 
 def where_questions_go(askers: Results) -> list[Chart]:
     def chart(name: str, title: str, parts: list[str], summed: int) -> Chart:
-        counts = {r.name: question_sums(r.sample, "count").sum(axis=summed) for r in askers}
+        counts = {r.name: _question_sums(r.sample, "count").sum(axis=summed) for r in askers}
         shares = {team: 100 * ratio(n, n.sum(axis=1, keepdims=True)) for team, n in counts.items()}
         series = [
             Series(part, [Point(team, estimate(share[:, at])) for team, share in shares.items()])
@@ -118,15 +125,22 @@ def where_questions_go(askers: Results) -> list[Chart]:
 
     return [
         chart("questions-by-fact", "Questions, by kind of fact", list(KIND_NAMES), 2),
-        chart("questions-by-task", "Questions, by type of task", list(TASKS.values()), 1),
+        chart("questions-by-task", "Questions, by type of task", list(_TASKS.values()), 1),
     ]
 
 
-NEWS = Metric(
-    "news",
-    "Answers that were news (%)",
-    lambda s: ratio(*(question_sums(s, name).sum(axis=(1, 2)) for name in ("news", "count"))),
-    _SHARE,
-    scale=100,
-    digits=1,
+def _of_questions(label: str, name: str, kind: slice | Kind, task: slice | Task) -> Metric:
+    def share(sample: Sample) -> Array:
+        chosen = _question_sums(sample, name)[:, kind, task]
+        asked = _question_sums(sample, "count").sum(axis=(1, 2))
+        return ratio(chosen.reshape(len(chosen), -1).sum(axis=1), asked)
+
+    return _percentage(label, share)
+
+
+_ANY = slice(None)
+QUESTION_SHARES = (
+    _of_questions("Answers that were news (%)", "news", _ANY, _ANY),
+    _of_questions("On an item's place (%)", "count", Kind.STOCK, _ANY),
+    _of_questions("For an impossible order (%)", "count", _ANY, Task.IMPOSSIBLE),
 )

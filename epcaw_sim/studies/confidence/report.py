@@ -87,19 +87,23 @@ def _fewer(metric: Metric, result: Result, baseline: Result) -> str:
 
 
 def _faults(results: Results) -> TextTable:
-    first = [f.order_metric(Phase.BEFORE, *each) for each in _PREDICTED[:2]]
+    first = f.order_metrics(Phase.BEFORE)[:2]
     shown = (*first, m.OVERCONFIDENCE, f.IMPOSSIBLE, f.WASTED, f.FALSE_COMPLETIONS)
     rows = [
-        [r.cell.scenario, str(r.sample.episodes), *(k.value_text(r.sample) for k in shown)]
+        [
+            *(r.cell.scenario, str(r.sample.episodes)),
+            *(metric.value_text(r.sample) for metric in shown),
+            gain_text(m.SUCCESS, r, results[0]),
+        ]
         for r in results
     ]
     note = (
         "Predicted is an order's first stated probability; an order that never had a plan has "
-        "none, and is not in Reached either. Counts are for an episode."
+        "none, and is not in Reached either. Counts are for an episode. The change is from "
+        f"{results[0].cell.scenario}, on the seeds that both have."
     )
-    return TextTable(
-        "The unaided team", ["Scenario", "Seeds", *(k.label for k in shown)], rows, note
-    )
+    header = ["Scenario", "Seeds", *(k.label for k in shown), "Change in success (points)"]
+    return TextTable("The unaided team", header, rows, note)
 
 
 def _plans(results: Results) -> TextTable:
@@ -109,27 +113,18 @@ def _plans(results: Results) -> TextTable:
     return TextTable("Plans", ["Who states", *(k.label for k in shown)], rows, note)
 
 
-_PREDICTED = (
-    ("stated", "Predicted (%)"),
-    ("reached", "Reached (%)"),
-    ("excess", "Excess (points)"),
-    ("ece", "ECE"),
-    ("skill", "Skill"),
-)
-
-
 def _orders(judges: Results) -> TextTable:
     rows = []
     for result in judges:
         for phase, when in f.PHASES.items():
-            stated, reached, *rest = (f.order_metric(phase, *each) for each in _PREDICTED)
+            stated, reached, *rest = f.order_metrics(phase)
             values = [metric.value_text(result.sample) for metric in (stated, reached)]
             rows.append([result.name, when, *values, *_texts(result, *rest)])
     note = (
         "Before is the first statement on an order. During is the first once a third of its time "
         "has passed. After is made while handing a load in, before the dock has examined it."
     )
-    header = ["Who states", "When", *(label for _, label in _PREDICTED)]
+    header = ["Who states", "When", *(k.label for k in f.order_metrics(Phase.BEFORE))]
     return TextTable("Orders", header, rows, note, text_columns=2)
 
 
@@ -142,7 +137,7 @@ def _ranks(judges: Results) -> TextTable:
     for result in judges[1:]:
         gains = [gain_text(f.auroc(phase), result, judges[0]) for phase in phases]
         rows.append([f"{result.name} − self-review", *gains])
-    header = ["Who states", "Before", "During", "Handed in: before", "Handed in: after"]
+    header = ["Who states", "Before", "During", "Before, if handed in", "After"]
     note = "0.5 is chance. The last two columns are over the orders whose load was handed in."
     return TextTable("AUROC", header, rows, note)
 
@@ -185,12 +180,12 @@ def _critic(teams: Results, results: Results) -> TextTable:
 def _gate(unaided: Result, askers: Results) -> TextTable:
     rows = [
         [
-            *(r.name, f.QUESTIONS.value_text(r.sample), *_texts(r, f.NEWS)),
+            *(r.name, f.QUESTIONS.value_text(r.sample), *_texts(r, *f.QUESTION_SHARES)),
             *(m.SUCCESS.value_text(r.sample), gain_text(m.SUCCESS, r, unaided)),
             gain_text(m.SUCCESS, askers[0], r),
         ]
         for r in askers
     ]
-    header = ["Who asks", f.QUESTIONS.label, f.NEWS.label, m.SUCCESS.label]
+    header = ["Who asks", f.QUESTIONS.label, *(k.label for k in f.QUESTION_SHARES), m.SUCCESS.label]
     note = f"An answer is news if the asker gave it less than half. {resampling(askers)}"
     return TextTable("Asking", [*header, "Over unaided", "The gate's lead"], rows, note)

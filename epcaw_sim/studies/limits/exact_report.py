@@ -97,7 +97,7 @@ def _review() -> Chapter:
                 rows[-1] += [f"{found.chair:.4f}", f"{found.centre:.4f}", f"{100 * bought:z.0f}"]
     header = ["Shape", "Review at", "Questions"]
     for name in ("Brier", "log loss"):
-        header += [f"Chair's {name}", f"Centre's {name}", "Bought back (%)"]
+        header += [f"Chair's {name}", f"Centre's {name}", f"Of the {name}, bought back (%)"]
     title = "What review buys back, exactly"
     text = (
         "Links carry 1 bit. A reviewing seat asks the supervisor where the item is, unless it "

@@ -66,6 +66,7 @@ def report(results: Results) -> Report:
             [
                 _identity_table("The Brier identity in real episodes", networks, _BRIER),
                 _identity_table("The log-loss identity in real episodes (bits)", networks, _LOG),
+                _agreement(networks),
                 _identity_chart(networks),
                 _loss_chart(networks),
             ],
@@ -93,15 +94,24 @@ def _identity_table(title: str, networks: Results, metrics: list[Metric]) -> Tex
         ]
         for r in networks
     ]
-    each = [difference.of(sample) for sample in networks.samples]
-    overall = written(difference.of(*networks.samples), 1, 4, signed=True)
+    note = "The excess is measured against the truth, and the next column without it."
+    header = ["Network", "Verdicts", *(metric.label for metric in metrics)]
+    return TextTable(title, header, rows, f"{note} {resampling(networks)}")
+
+
+def _agreement(networks: Results) -> TextTable:
+    rows = []
+    for score, (*_, difference) in _SCORES.items():
+        each = [difference.of(sample) for sample in networks.samples]
+        agreeing = sum(found.low <= 0 <= found.high for found in each)
+        overall = written(difference.of(*networks.samples), 1, 4, signed=True)
+        rows.append([score, f"{agreeing} of {len(each)}", overall])
+    header = ["Score", "Intervals that hold 0", "Mean difference"]
     note = (
-        "The excess is measured against the truth, and the next column without it. The interval "
-        f"of their difference holds 0 for {sum(e.low <= 0 <= e.high for e in each)} of {len(each)} "
-        f"networks, and its mean over them is {overall}. They share their "
-        f"{networks[0].sample.episodes} seeds, so they tend to err together. {resampling(networks)}"
+        f"The networks share their {networks[0].sample.episodes} seeds, so they tend to err "
+        f"together. {resampling(networks)}"
     )
-    return TextTable(title, ["Network", "Verdicts", *(k.label for k in metrics)], rows, note)
+    return TextTable("Do the two sides agree?", header, rows, note)
 
 
 def _success(results: Results) -> TextTable:

@@ -1,10 +1,10 @@
 """What `epcaw study paper` plays. Episodes that two parts share are played once."""
 
-from dataclasses import replace
 from typing import Any
 
 from epcaw_sim.experiments.design import Design
 from epcaw_sim.experiments.recipes import Entrant
+from epcaw_sim.studies.study import shortened
 
 TASKS = ("logistics", "allocation", "search")
 DRIFTS = (0, 1, 2, 4, 8)
@@ -121,10 +121,4 @@ def designs(quick: bool) -> list[Design]:
             TASKS[:1], ("solo", "epcaw", "gossip"), 25, vary={"stock.drift": DRIFTS}, part="drift"
         ),
     ]
-    return [_shortened(design) for design in full] if quick else full
-
-
-def _shortened(design: Design) -> Design:
-    sequence = min(4, design.sequence)
-    overrides = {**design.overrides, "steps": 300}
-    return replace(design, episodes=3 * sequence, sequence=sequence, overrides=overrides)
+    return [shortened(design) for design in full] if quick else full
