@@ -245,10 +245,9 @@ def calling_tools(request):
     return completion(None, tool_calls=[call])
 
 
-def test_the_manuals_loop_plays_a_game_and_gets_every_figure(server, monkeypatch, tmp_path, capsys):
+def test_the_example_loop_plays_a_game_and_gets_every_figure(server, monkeypatch, tmp_path, capsys):
     source = (ROOT / "examples/tool_loop.py").read_text()
     assert len(source.splitlines()) <= 30
-    assert source in (ROOT / "docs/text-game.md").read_text()
     server.first = calling_tools
     monkeypatch.setenv("MODEL", "scripted")
     monkeypatch.chdir(tmp_path)

@@ -86,10 +86,9 @@ def test_one_eval_scores_the_recurrent_policys_own_beliefs_beside_epcaws(
 
 def test_the_pages_commands_run_at_a_small_size(few_worlds, epcaw, monkeypatch):
     monkeypatch.setattr(report, "_save_figures", lambda *_: {})
-    shorter = {"train": "--timesteps 1", "eval": "--episodes 2 --jobs 1", "run": ""}
-    lines = re.findall(r"^(?:\$ )?epcaw ((train|eval|run) (?!.*recurrent).*)", PAGE, re.MULTILINE)
+    shorter = {"train": "--timesteps 1", "eval": "--episodes 2 --jobs 1"}
+    lines = re.findall(r"^epcaw ((\w+) .*)", PAGE, re.MULTILINE)
     assert {command for _, command in lines} == set(shorter)
-    Path("agents").mkdir()
     for line, command in lines:
         code, _, err = epcaw(f"{line} --set steps=4 {shorter[command]}")
         assert code == 0, (line, err)
