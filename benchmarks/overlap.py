@@ -1,9 +1,5 @@
-"""Times an evaluation of one episode, and one of many, against a mock that is slow to answer.
+"""Times an evaluation of one episode, and one of many, against a mock that is slow to answer."""
 
-python benchmarks/overlap.py [--episodes 32] [--seconds 1]
-"""
-
-import argparse
 import json
 import os
 import subprocess
@@ -13,6 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+from benchmarks.rows import Tables, parser_for, report
 from epcaw_sim.teams.llm.rehearsal import reply_by_lot
 
 
@@ -39,31 +36,36 @@ class Replying(BaseHTTPRequestHandler):
         pass
 
 
-def seconds_for(episodes: int, mock: Mock) -> float:
+def evaluation(episodes: int, steps: int, mock: Mock) -> dict[str, float]:
     """Of the whole command, with its estimate and its report."""
     address = {"OPENAI_BASE_URL": f"http://127.0.0.1:{mock.server_port}/v1", "OPENAI_API_KEY": ""}
     words = ["eval", "stockroom", "--teams", "llm-solo", "--episodes", str(episodes)]
-    words += ["--set", "team.model=mock", "--set", "team.cache=false"]
+    words += ["--set", "team.model=mock", "--set", "team.cache=false", "--set", f"steps={steps}"]
     with tempfile.TemporaryDirectory() as folder:
         mock.calls, began = 0, time.monotonic()
         command = [sys.executable, "-m", "epcaw_sim", *words, "--out", folder]
-        subprocess.run(command, env=os.environ | address, capture_output=True, check=True)
-        return time.monotonic() - began
+        done = subprocess.run(command, env=os.environ | address, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"epcaw eval failed.\n{done.stderr}")
+        return {"episodes": episodes, "calls": mock.calls, "seconds": time.monotonic() - began}
+
+
+def tables(episodes: int, steps: int, seconds: float) -> Tables:
+    with Mock(("127.0.0.1", 0), Replying) as mock:
+        Thread(target=mock.serve_forever, daemon=True).start()
+        evaluation(1, steps, mock)  # so that nothing is left to compile
+        mock.seconds = seconds
+        one, many = (evaluation(count, steps, mock) for count in (1, episodes))
+    yield "evaluations", {"one": one, "many": many}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--episodes", type=int, default=32)
+    parser.add_argument("--steps", type=int, default=20, help="in an episode")
     parser.add_argument("--seconds", type=float, default=1.0, help="that a reply takes")
     options = parser.parse_args()
-    with Mock(("127.0.0.1", 0), Replying) as mock:
-        Thread(target=mock.serve_forever, daemon=True).start()
-        seconds_for(1, mock)  # so that nothing is left to compile
-        mock.seconds, times = options.seconds, []
-        for episodes in (1, options.episodes):
-            times.append(seconds_for(episodes, mock))
-            print(f"{episodes} episodes: {mock.calls} calls in {times[-1]:.1f} s", flush=True)
-    print(f"Ratio: {times[1] / times[0]:.2f}")
+    report(tables(options.episodes, options.steps, options.seconds), options.json)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """The Brier score's parts, and how far radio takes the own posterior from exact.
 
-python benchmarks/own_posterior.py [EPISODES]
-
 The exact answer runs the filter again from step 0, with each piece of evidence that a robot holds
 put at the step when it was sensed. A message that sums up n misses stands for its witness's last n.
+In brackets is the 95% interval of the mean over episodes.
 """
 
-import sys
 from collections import defaultdict
 
 import numpy as np
 
+from benchmarks.rows import Tables, mean_of, parser_for, report
 from epcaw_sim import Reading, make_team
 from epcaw_sim.core.arrays import Array
 from epcaw_sim.core.facts import STOCK
@@ -93,18 +92,23 @@ def measured(simulation: Simulation, team: str) -> dict[str, float]:
     return {name: summary[name] for name in PARTS} | {"error": float(np.mean(errors))}
 
 
-def main(episodes: str = "30") -> None:
-    simulation = Simulation(load_scenario("logistics"))
+def tables(episodes: int) -> Tables:
+    simulation, rows = Simulation(load_scenario("logistics")), {}
     for team in ("solo", "gossip", "epcaw"):
-        rows = []
-        for seed in range(FIRST_SEED, FIRST_SEED + int(episodes)):
+        played = []
+        for seed in range(FIRST_SEED, FIRST_SEED + episodes):
             simulation.reset(seed)
-            rows.append(measured(simulation, team))
-        for name in rows[0]:
-            values = [row[name] for row in rows]
-            margin = 1.96 * np.std(values, ddof=1) / np.sqrt(len(values))
-            print(f"{team:8}{name:22}{np.mean(values):8.4f} ± {margin:.4f}", flush=True)
+            played.append(measured(simulation, team))
+        rows[team] = {name: mean_of([each[name] for each in played]) for name in played[0]}
+    yield "teams", rows
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--episodes", type=int, default=30)
+    options = parser.parse_args()
+    report(tables(options.episodes), options.json)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from epcaw_sim.experiments.statistics import Estimate
+
 HERE = Path(__file__).resolve().parent
 RELEASE = "f735b3a"  # version 0.1.0
 
@@ -41,16 +43,10 @@ class Timing(NamedTuple):
         """Seconds a step, over all the rounds."""
         return float(self.seconds.sum() / self.steps.sum())
 
-    def over(self, other: "Timing") -> str:
+    def over(self, other: "Timing") -> Estimate:
         """The ratio of the two means, and the range of the middle 80% of the rounds' ratios."""
         ratios = (self.seconds / self.steps) / (other.seconds / other.steps)
-        low, high = map(figure, np.quantile(ratios, [0.1, 0.9]))
-        return f"{figure(self.mean / other.mean)}× ({low} to {high})"
-
-
-def figure(number: float) -> str:
-    """Three significant digits, or all of a whole number's."""
-    return f"{number:,.0f}" if number >= 99.95 else f"{number:#.3g}"
+        return Estimate(self.mean / other.mean, *np.quantile(ratios, [0.1, 0.9]))
 
 
 def python_for(name: str, folder: Path) -> str:

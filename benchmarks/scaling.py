@@ -1,9 +1,7 @@
 """How `epcaw eval` scales: one job against two, and peak memory at 100 episodes against 1,000.
 
-    python benchmarks/scaling.py [--only speed|memory]
-
-Run it from the top of a checkout, on a quiet Linux or macOS machine with two cores or more. Each
-figure is of the whole command, from its imports to its report.
+It needs Linux or macOS, and two idle cores. Each figure is of the whole command, from its imports
+to its report.
 """
 
 import argparse
@@ -14,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+from benchmarks.rows import Tables, parser_for, report
 
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
@@ -37,34 +37,33 @@ def run(*arguments: object) -> Run:
     return Run(seconds, usage.ru_maxrss * _RSS_UNIT / 1e6, rows)
 
 
-def speed(episodes: int) -> None:
-    one, two = (run("--teams", "solo,epcaw", "--episodes", episodes, "--jobs", n) for n in (1, 2))
-    print(f"solo and epcaw on logistics, {episodes} episodes each")
-    print(f"  1 job   {one.seconds:7.1f} s")
-    print(f"  2 jobs  {two.seconds:7.1f} s   {one.seconds / two.seconds:.2f} times as fast")
-    print(f"  the rows are {'identical' if one.rows == two.rows else 'DIFFERENT'}")
+def jobs(options: argparse.Namespace) -> Tables:
+    task = ("--teams", "solo,epcaw", "--episodes", options.episodes)
+    one, two = (run(*task, "--jobs", count) for count in (1, 2))
+    if one.rows != two.rows:
+        sys.exit("One job and two gave different rows.")
+    row = {"episodes": 2 * options.episodes, "one_job": one.seconds, "two_jobs": two.seconds}
+    yield "jobs", {"seconds": row}
 
 
-def memory(steps: int) -> None:
+def memory(options: argparse.Namespace) -> Tables:
     """With one job, so that one process plays, stores and reports."""
-    task = ("--teams", "epcaw", "--set", f"steps={steps}", "--jobs", 1)
-    few, many = (run(*task, "--episodes", count).megabytes for count in (100, 1000))
-    print(f"epcaw on logistics, {steps} steps an episode, peak memory")
-    print(f"    100 episodes  {few:6.1f} MB")
-    print(f"  1,000 episodes  {many:6.1f} MB   {many / few - 1:+.1%}")
+    task = ("--teams", "epcaw", "--set", f"steps={options.steps}", "--jobs", 1)
+    peaks = {f"at_{count}": run(*task, "--episodes", count).megabytes for count in (100, 1000)}
+    yield "memory", {"megabytes": peaks}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", choices=("speed", "memory"))
-    parser.add_argument("--episodes", type=int, default=100, help="for each team, when timing")
-    parser.add_argument("--steps", type=int, default=100, help="in an episode, for memory")
-    given = parser.parse_args()
+    parts = {part.__name__: part for part in (jobs, memory)}
+    parser = parser_for(__doc__)
+    parser.add_argument("--only", choices=parts, action="append", help="just these tables")
+    parser.add_argument("--episodes", type=int, default=30, help="for each team, when timing")
+    parser.add_argument("--steps", type=int, default=8, help="in an episode, for memory")
+    options = parser.parse_args()
     run("tiny", "--teams", "epcaw", "--episodes", 1, "--jobs", 2)  # so that no figure has a compile
-    if given.only != "memory":
-        speed(given.episodes)
-    if given.only != "speed":
-        memory(given.steps)
+    report(
+        (table for name in options.only or parts for table in parts[name](options)), options.json
+    )
 
 
 if __name__ == "__main__":

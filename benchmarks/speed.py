@@ -1,6 +1,6 @@
 """Speed beside rware, pogema, Jumanji and our first release, and how our cost grows.
 
-Prints Markdown tables. A time is the mean over all rounds, and a ratio is that of two such times.
+A time is the mean over all rounds, and a ratio is that of two such times.
 In brackets is the range of the middle 80% of the rounds' own ratios.
 """
 
@@ -13,27 +13,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rounds import HERE, PEERS, Subject, Timing, figure, measure, variables
+
+from benchmarks.rounds import HERE, PEERS, Subject, Timing, measure, variables
+from benchmarks.rows import Table, Tables, parser_for, report
 
 _EPISODE = 1000  # steps
-
-
-def table(*rows: list[Any]) -> None:
-    head, *body = rows
-    for row in (head, ["---"] * len(head), *body):
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
-
-
-def micros(timing: Timing) -> str:
-    return figure(timing.mean * 1e6)
 
 
 def _timed(subjects: dict[str, Subject], options: argparse.Namespace) -> dict[str, Timing]:
     return measure(subjects, options.rounds, options.seconds, options.peers)
 
 
-def peers(options: argparse.Namespace) -> None:
+def _against_the_first(times: dict[str, Timing]) -> Table:
+    first = next(iter(times.values()))
+    return {
+        label: {"microseconds": each.mean * 1e6}
+        | ({} if each is first else {"over_first": each.over(first)})
+        for label, each in times.items()
+    }
+
+
+def _against_the_release(now: Timing, then: Timing, unit: str, scale: float) -> dict[str, Any]:
+    return {unit: now.mean * scale, "released": then.mean * scale, "over_released": now.over(then)}
+
+
+def peers(options: argparse.Namespace) -> Tables:
     for robots in options.robots:
         given = {"robots": robots, "items": 56}
         ours = {
@@ -44,33 +48,29 @@ def peers(options: argparse.Namespace) -> None:
             "0.1.0, `vector_env`": Subject("epcaw_vector", given, released=True),
         }
         times = _timed({name: Subject(name, {"robots": robots}) for name in PEERS} | ours, options)
-        table(
-            [f"{robots} robots", "µs a step", *(f"As fast as {name}" for name in PEERS)],
-            *([name, micros(times[name]), *[""] * len(PEERS)] for name in PEERS),
-            *(
-                [label, micros(times[label]), *(times[name].over(times[label]) for name in PEERS)]
-                for label in ours
-            ),
-        )
+        rows: dict[str, Any] = {name: {"microseconds": times[name].mean * 1e6} for name in times}
+        for label in ours:
+            rows[label] |= {name: times[name].over(times[label]) for name in PEERS}
+        yield f"robots_{robots}", rows
 
 
-def teams(options: argparse.Namespace) -> None:
+def teams(options: argparse.Namespace) -> Tables:
     """Both versions take the same steps of the same episodes in each round."""
     cases = {  # each with its steps in a round, and its episodes
         "`epcaw`, 16 robots": ("epcaw_episodes", 16, 100, 5),
         "`epcaw`, 80 robots": ("epcaw_episodes", 80, 25, 1),
         "`plans` control in `vector_env`, 16 robots": ("epcaw_plans", 16, 10, 1),
     }
-    rows = []
+    rows = {}
     for label, (name, robots, steps, episodes) in cases.items():
         given = {"robots": robots, "steps": steps}
         pair = {"now": Subject(name, given), "then": Subject(name, given, released=True)}
         now, then = measure(pair, episodes * _EPISODE // steps, 0, options.peers).values()
-        rows.append([label, micros(now), micros(then), now.over(then)])
-    table(["Over whole episodes", "µs a step", "In 0.1.0", "Of its time"], *rows)
+        rows[label] = _against_the_release(now, then, "microseconds", 1e6)
+    yield "teams", rows
 
 
-def growth(options: argparse.Namespace) -> None:
+def growth(options: argparse.Namespace) -> Tables:
     sizes = [(16, 56), (160, 56), (16, 560), (160, 560)]
     subjects = {
         f"A step with {robots} robots and {items} items": Subject(
@@ -79,26 +79,15 @@ def growth(options: argparse.Namespace) -> None:
         for robots, items in sizes
     }
     subjects["A reset with 16 robots and 56 items"] = Subject("epcaw_reset", {"robots": 16})
-    times = _timed(subjects, options)
-    first = next(iter(times.values()))
-    table(
-        ["Through PettingZoo", "µs", "Of the first"],
-        *(
-            [label, micros(each), each.over(first) if each is not first else ""]
-            for label, each in times.items()
-        ),
-    )
+    yield "sizes", _against_the_first(_timed(subjects, options))
     subject = Subject("epcaw_episodes", {"robots": 16, "items": 8000, "steps": 1})
     seconds = measure({"": subject}, _EPISODE - 1, 0, options.peers)[""].seconds
     median, longest = np.median(seconds), seconds.max()
-    table(
-        ["`epcaw` with 16 robots and 8,000 items", "ms", "Of the median"],
-        ["The median step", figure(median * 1e3), ""],
-        ["The longest step", figure(longest * 1e3), f"{figure(longest / median)}×"],
-    )
+    row = {"median_ms": median * 1e3, "longest_ms": longest * 1e3, "over_median": longest / median}
+    yield "steps", {"8,000 items": row}
 
 
-def batches(options: argparse.Namespace) -> None:
+def batches(options: argparse.Namespace) -> Tables:
     """Against a batch of one scenario with the flat observation, on one thread."""
     cases: dict[str, list[dict[str, Any]]] = {
         "The flat observation": [{}],
@@ -108,18 +97,10 @@ def batches(options: argparse.Namespace) -> None:
     for robots in options.robots:
         given = {"robots": robots, "threads": 1}
         subjects = {name: Subject("epcaw_vector", given | {"dealt": cases[name]}) for name in cases}
-        times = _timed(subjects, options)
-        flat = next(iter(times.values()))
-        table(
-            [f"`vector_env`, {robots} robots", "µs a step", "Of the first"],
-            *(
-                [label, micros(each), each.over(flat) if each is not flat else ""]
-                for label, each in times.items()
-            ),
-        )
+        yield f"batch_of_{robots}_robots", _against_the_first(_timed(subjects, options))
 
 
-def compiling(options: argparse.Namespace) -> None:
+def compiling(options: argparse.Namespace) -> Tables:
     def cold(words: list[str], released: bool) -> float:
         with tempfile.TemporaryDirectory() as empty:
             given = variables(released, options.peers) | {"EPCAW_CACHE": empty}
@@ -127,21 +108,19 @@ def compiling(options: argparse.Namespace) -> None:
             subprocess.run(command, cwd=empty, env=given, check=True, capture_output=True)
             return time.perf_counter() - began
 
-    rows = []
+    rows = {}
     for words in (["run"], ["run", "--team", "ppo"]):
         rounds = [
             [cold(words, released) for released in (False, True)] for _ in range(options.compiles)
         ]
         now, then = (Timing(each, np.ones(len(each))) for each in np.transpose(rounds))
-        rows.append(
-            [f"`epcaw {' '.join(words)}`", figure(now.mean), figure(then.mean), now.over(then)]
-        )
-    table(["From an empty cache", "Seconds", "In 0.1.0", "Of its time"], *rows)
+        rows[f"`epcaw {' '.join(words)}`"] = _against_the_release(now, then, "seconds", 1)
+    yield "cold", rows
 
 
 def main() -> None:
     parts = {part.__name__: part for part in (peers, teams, growth, batches, compiling)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--only", choices=parts, action="append", help="just these tables")
     parser.add_argument("--robots", type=int, nargs="+", default=[16, 64], help="beside the peers")
     parser.add_argument("--rounds", type=int, default=40)
@@ -151,8 +130,9 @@ def main() -> None:
         "--peers", type=Path, default=HERE / ".peers", help="where they and the release are kept"
     )
     options = parser.parse_args()
-    for name in options.only or parts:
-        parts[name](options)
+    report(
+        (table for name in options.only or parts for table in parts[name](options)), options.json
+    )
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """What stated beliefs are worth to robots that always take their first offer, on `logistics`.
 
-Prints a Markdown table of success, and of the paired gain with its 95% interval.
+In brackets is the 95% interval of the mean over episodes. Gains are paired by seed.
 """
 
-import argparse
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 import epcaw_sim
+from benchmarks.rows import Tables, mean_of, parser_for, report
 from epcaw_sim import Choice
 
 KINDS = ("stock", "gate", "charger", "weight", "skill")
@@ -34,20 +33,23 @@ def successes(planner: str, state: Callable[[Any], Any], episodes: int) -> np.nd
         env.declare(beliefs=state(env))
         offered = observations["action_mask"][..., Choice.PLAN]
         observations, _, _, ended, _ = env.step(offered * Choice.PLAN)
-    return 100 * np.array([summary["success"] for summary in env.summaries()])
+    return np.array([summary["success"] for summary in env.summaries()])
+
+
+def tables(episodes: int) -> Tables:
+    usual = successes("built-in", lambda env: None, episodes)
+    rows = {"Nothing": {"success": mean_of(usual)}}
+    for name, state in STATEMENTS.items():
+        own = successes("stated", state, episodes)
+        rows[name] = {"success": mean_of(own), "success_gain": mean_of(own - usual)}
+    yield "stated", rows
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--episodes", type=int, default=100)
-    episodes = parser.parse_args().episodes
-    usual = successes("built-in", lambda env: None, episodes)
-    print("| Stated | Success, % | Gain |\n|---|---|---|")
-    print(f"| Nothing | {usual.mean():.1f} | |")
-    for name, state in STATEMENTS.items():
-        own = successes("stated", state, episodes)
-        margin = stats.t.ppf(0.975, episodes - 1) * stats.sem(own - usual)
-        print(f"| {name} | {own.mean():.1f} | {(own - usual).mean():+.1f} ± {margin:.1f} |")
+    options = parser.parse_args()
+    report(tables(options.episodes), options.json)
 
 
 if __name__ == "__main__":

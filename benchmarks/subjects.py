@@ -83,12 +83,12 @@ def epcaw_vector(
     return step
 
 
-def epcaw_plans(robots: int, steps: int, threads: int | None = None) -> Stepper:
+def epcaw_plans(robots: int, steps: int) -> Stepper:
     """Each robot takes its first offer whenever it has one."""
     import epcaw_sim
 
     keys = _keys(robots, None) | {"control": "plans"}
-    env = epcaw_sim.vector_env("logistics", BATCH, keys, threads)
+    env = epcaw_sim.vector_env("logistics", BATCH, keys)
     kept = [env.reset(seed=0)[0]]
 
     def step() -> int:
@@ -99,28 +99,24 @@ def epcaw_plans(robots: int, steps: int, threads: int | None = None) -> Stepper:
     return step
 
 
-def epcaw_episodes(
-    robots: int, steps: int, items: int | None = None, team: str = "epcaw"
-) -> Stepper:
+def epcaw_episodes(robots: int, steps: int, items: int | None = None) -> Stepper:
     """One episode after another, as an evaluation plays them, so many steps at a time."""
     from epcaw_sim import make_team
     from epcaw_sim.engine.simulation import Simulation
     from epcaw_sim.scenario.load import load_scenario
     from epcaw_sim.teams.episode import play
 
-    simulation, playing = (
-        Simulation(load_scenario("logistics", _keys(robots, items))),
-        make_team(team),
-    )
+    simulation = Simulation(load_scenario("logistics", _keys(robots, items)))
+    team = make_team("epcaw")
 
     def episodes() -> Iterator[Any]:
         for seed in itertools.count(1000):
             simulation.reset(seed)
-            yield from play(simulation, playing)
+            yield from play(simulation, team)
 
     warm_up = Simulation(load_scenario("logistics", {"steps": 200}))
     warm_up.reset(0)
-    list(play(warm_up, playing))
+    list(play(warm_up, team))
     decisions = episodes()
     return lambda: sum(1 for _ in itertools.islice(decisions, steps))
 

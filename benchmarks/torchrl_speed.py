@@ -1,34 +1,33 @@
 """The speed of `torchrl_env` as a share of that of `vector_env`, with 256 worlds.
 
-python benchmarks/torchrl_speed.py [ROUNDS] [THREADS]
-
 Both take the same actions in the same worlds, by turns. TorchRL's steps are those of a collector,
-`step_and_maybe_reset`, and include the global state. With one thread the clock is CPU time.
+`step_and_maybe_reset`, and include the global state. Both have one thread, and the clock is CPU
+time. In brackets is the range of the middle 80% of the rounds' own ratios.
 """
 
-import sys
 import time
 from collections.abc import Callable
 
 import numpy as np
 import torch
-from rounds import Timing, figure
 
 import epcaw_sim
+from benchmarks.rounds import Timing
+from benchmarks.rows import Tables, parser_for, report
 
 WORLDS, STEPS = 256, 20  # steps in a round
 CASES = {
-    "tiny": ("tiny", {}),
-    "logistics": ("logistics", {}),
-    "logistics, plans": ("logistics", {"control": "plans"}),
-    "logistics, entities": ("logistics", {"observation.layout": "entities"}),
+    "`logistics`": ("logistics", {}),
+    "`logistics`, under `plans` control": ("logistics", {"control": "plans"}),
+    "`logistics`, with the `entities` layout": ("logistics", {"observation.layout": "entities"}),
+    "`tiny`": ("tiny", {}),
 }
 
 
-def compare(scenario: str, keys: dict, rounds: int, threads: int) -> tuple[Timing, Timing]:
+def compare(scenario: str, keys: dict, rounds: int) -> tuple[Timing, Timing]:
     """Of `vector_env` and of `torchrl_env`."""
-    plain = epcaw_sim.vector_env(scenario, WORLDS, keys, threads)
-    wrapped = epcaw_sim.torchrl_env(scenario, WORLDS, keys, threads)
+    plain = epcaw_sim.vector_env(scenario, WORLDS, keys, threads=1)
+    wrapped = epcaw_sim.torchrl_env(scenario, WORLDS, keys, threads=1)
     plain.reset(seed=0)
     plain.action_space.seed(0)
     wrapped.set_seed(0)
@@ -45,11 +44,10 @@ def compare(scenario: str, keys: dict, rounds: int, threads: int) -> tuple[Timin
         )
 
     def timed(step: Callable[[np.ndarray], None], drawn: list[np.ndarray]) -> float:
-        clock = time.process_time if threads == 1 else time.perf_counter
-        start = clock()
+        start = time.process_time()
         for actions in drawn:
             step(actions)
-        return clock() - start
+        return time.process_time() - start
 
     seconds = []
     for _ in range(rounds + 1):  # the first warms up
@@ -60,14 +58,21 @@ def compare(scenario: str, keys: dict, rounds: int, threads: int) -> tuple[Timin
     return Timing(first, steps), Timing(second, steps)
 
 
-def main(rounds: int = 20, threads: int = 1) -> None:
-    torch.set_num_threads(1)
-    print("| Case | `vector_env` (steps/s) | `torchrl_env` | Ratio |\n|---|---:|---:|---:|")
+def tables(rounds: int) -> Tables:
+    rows = {}
     for name, (scenario, keys) in CASES.items():
-        plain, wrapped = compare(scenario, keys, rounds, threads)
-        speeds = " | ".join(figure(1 / timing.mean) for timing in (plain, wrapped))
-        print(f"| {name} | {speeds} | {plain.over(wrapped)} |", flush=True)
+        plain, wrapped = compare(scenario, keys, rounds)
+        rows[name] = {"steps_a_second": 1 / wrapped.mean, "share": plain.over(wrapped)}
+    yield "worlds", rows
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--rounds", type=int, default=10)
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    report(tables(options.rounds), options.json)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -1,26 +1,30 @@
-"""What a log costs, and how quickly the viewer draws and seeks. Times are process CPU time.
+"""What a log costs, and how quickly the window draws and seeks, on `logistics`.
 
-python benchmarks/viewer.py [SCENARIO]
+Times are the process's CPU time. The window is SDL's dummy, unless there is a display.
 """
 
+import os
 import random
-import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
 import pygame
 
+from benchmarks.rows import Tables, parser_for, report
 from epcaw_sim.cli.options import start_episode
+from epcaw_sim.render.controls import Controls
 from epcaw_sim.render.screen import SIZE
 from epcaw_sim.render.viewer import Viewer
+from epcaw_sim.render.window import Window, has_display
 from epcaw_sim.replay.reader import read_log
 from epcaw_sim.replay.writer import run_logged
 
-PAIRS, PICTURES, SEEKS, LONG = 7, 600, 200, 10_000
+PICTURES, SEEKS, PAUSE = 600, 200, 2.0  # the pause is in seconds
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -29,50 +33,75 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def episode(scenario: str, team: str, seed: int, log: Path | None, *keys: str) -> float:
-    return seconds(partial(run_logged, *start_episode(scenario, team, seed, list(keys)), log))
+def episode(team: str, seed: int, log: Path | None, *keys: str) -> float:
+    return seconds(partial(run_logged, *start_episode("logistics", team, seed, list(keys)), log))
 
 
-def logging_cost(scenario: str, team: str, log: Path) -> None:
-    episode(scenario, team, 0, log)  # loads the compiled code
-    added, sizes = [], []
-    for seed in range(PAIRS):
-        added.append(episode(scenario, team, seed, log) / episode(scenario, team, seed, None) - 1)
+def logging_cost(team: str, seeds: int, log: Path) -> dict[str, float]:
+    episode(team, 0, log)  # loads the compiled code
+    pairs, sizes = [], []
+    for seed in range(seeds):
+        pairs.append((episode(team, seed, log), episode(team, seed, None)))
         sizes.append(log.stat().st_size / 1000)
-    print(f"log of {team}: at most {max(sizes):.0f} kB, adds {median(added):.0%} to the time")
+    return {
+        "largest_kb": max(sizes),
+        "added_seconds": median(logged - plain for logged, plain in pairs),
+        "added_percent": median(100 * (logged / plain - 1) for logged, plain in pairs),
+    }
 
 
-def drawing(log: Path) -> None:
+def drawing(log: Path) -> dict[str, float]:
     viewer, surface = Viewer([read_log(log).frames]), pygame.Surface(SIZE)
     viewer.speed = 60  # a new step in every picture, so that little is cached
     times = []
     for _ in range(PICTURES):
         viewer.tick(1 / 60)
         times.append(seconds(partial(viewer.draw, surface)))
-    slow = 1000 * sorted(times)[PICTURES * 99 // 100]
-    print(f"drawing: {1 / mean(times):.0f} frames a second; 99% of frames within {slow:.1f} ms")
+    return {"frames_a_second": 1 / mean(times)}
 
 
-def seeking(log: Path) -> None:
+def pausing(log: Path) -> dict[str, float]:
+    if not has_display():
+        os.environ["SDL_VIDEODRIVER"] = "dummy"
+    viewer = Viewer([read_log(log).frames])
+    viewer.seek(500)
+    with closing(Window()) as window:
+        window.refresh(controls := Controls(viewer), 60)
+        end = time.monotonic() + PAUSE
+        used = seconds(partial(window.run, controls, lambda: time.monotonic() > end))
+    return {"paused_share": used / PAUSE}
+
+
+def seeking(log: Path) -> dict[str, float]:
     opening = seconds(partial(read_log, log))
     viewer, surface = Viewer([read_log(log).frames]), pygame.Surface(SIZE)
     times = []
     for step in random.Random(0).choices(range(viewer.last), k=SEEKS):
         times.append(seconds(partial(viewer.seek, step)) + seconds(partial(viewer.draw, surface)))
-    typical, worst = 1000 * median(times), 1000 * max(times)
-    print(f"{viewer.last:,} steps: opens in {opening:.2f} s", end="; ")
-    print(f"a seek and its picture take {typical:.0f} ms, and at most {worst:.0f} ms")
+    return {
+        "steps": viewer.last,
+        "opening_seconds": opening,
+        "median_seek_ms": 1000 * median(times),
+        "longest_seek_ms": 1000 * max(times),
+    }
 
 
-def main(scenario: str = "logistics") -> None:
+def tables(seeds: int, steps: int) -> Tables:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "episode.jsonl.gz")
-        for team in ("solo", "epcaw"):
-            logging_cost(scenario, team, log)
-        drawing(log)
-        episode(scenario, "epcaw", 0, log, f"steps={LONG}")
-        seeking(log)
+        yield "logs", {f"`{team}`": logging_cost(team, seeds, log) for team in ("solo", "epcaw")}
+        yield "window", {"epcaw": drawing(log) | pausing(log)}
+        episode("epcaw", 0, log, f"steps={steps}")
+        yield "seeking", {"epcaw": seeking(log)}
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--seeds", type=int, default=7, help="each played with a log and without")
+    parser.add_argument("--steps", type=int, default=10_000, help="of the log in which it seeks")
+    options = parser.parse_args()
+    report(tables(options.seeds, options.steps), options.json)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -13,6 +13,7 @@ A **source** is something that is measured. Each module in `sources/` lists its 
 
 `measure_speed` is given a folder to work in, and returns plain data, in which a number may be an
 `Estimate`. That goes to `rows/speed.json`, with the command, version, processor and date.
+A `study` stores the tables that it prints, cell by cell, as in `paper.audit.gossip.over_solo`.
 
 A **mark** in README.md or a page under docs/ is a Jinja expression in an HTML comment. The command
 replaces whatever stands between it and the closing comment, so a new mark may be left empty:

@@ -26,6 +26,11 @@ def gain(difference: Figure, digits: int = 1) -> str:
     return num(difference, digits, 100, signed=True)
 
 
+def bare(cell: str) -> str:
+    """A cell of a study's table, without its interval or a plus sign."""
+    return cell.partition(" [")[0].removeprefix("+")
+
+
 def command(about: Mapping[str, str]) -> str:
     """A source's command as a block of code: `command(about.speed)`."""
     joined = about["command"].replace(" ", "\0").replace("\0--", " --")  # break only at an option
@@ -35,4 +40,4 @@ def command(about: Mapping[str, str]) -> str:
     return "\n".join(["```", " \\\n".join(lines).replace("\0", " "), "```"])
 
 
-FUNCTIONS = [num, pct, gain, command]
+FUNCTIONS = [num, pct, gain, bare, command]

@@ -176,7 +176,7 @@ class RewardSettings(Section):
     late: float = Field(0.0, description="For a delivery after the deadline.")
     pick: float = Field(0.0, description="For picking up an item of the order's product.")
     missed: float = Field(
-        0.0, description="For holding an order when its deadline passes, or refusing it."
+        0.0, description="For an order that passes its deadline, is refused or is rejected."
     )
     belief: float = Field(
         0.0,

@@ -29,14 +29,14 @@ class LanguageTeam(PlannerTeam):
     ) -> None:
         settings = TeamSettings(remedies=language.remedies)
         super().__init__(name, settings, self._council, added, description)
-        self._language, self._prompts, self._rates = language, prompts, ""
+        self.language, self._prompts, self._rates = language, prompts, ""
 
     def _council(self, context: PlanningContext) -> LanguageCouncil:
-        return LanguageCouncil(self._language, self._prompts, self._rates, context)
+        return LanguageCouncil(self.language, self._prompts, self._rates, context)
 
     def _fit(self, simulation: Simulation) -> None:
         super()._fit(simulation)
-        language, robots = self._language, simulation.scenario.robots
+        language, robots = self.language, simulation.scenario.robots
         for robot in map(int, language.robots):
             if robot >= robots:
                 raise InputError(

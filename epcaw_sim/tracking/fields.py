@@ -46,7 +46,7 @@ FIELDS = {
         refusals=("Refusals", "Orders given up."),
         questions=("Questions", "Questions put to the supervisor."),
         bits=("Bits sent", "All bits sent, lost messages included. A broadcast counts once."),
-        bits_received=("Bits received", "The same, counted for each robot that received them."),
+        bits_received=("Bits received", "Bits, counted once for each robot that received them."),
     ),
     **_group(
         "following orders",
@@ -102,14 +102,17 @@ FIELDS = {
         posterior_brier=("Irreducible", "The posterior's own Brier score."),
         missing_information=(
             "Missing information",
-            "The same distance, from the own posterior to the posterior: what others knew.",
+            "Squared distance from the own posterior to the posterior: what others knew.",
         ),
-        own_gap=("Own gap", "From belief to the own posterior: the agent's own miscalibration."),
+        own_gap=(
+            "Own gap",
+            "Squared distance from belief to the own posterior: the agent's own miscalibration.",
+        ),
         brier_remainder=("Remainder", "`brier`, less the three fields above.", _ANY),
         gap=(
             "Gap",
-            "From belief to the posterior. It mixes `own_gap` with `missing_information`, and "
-            "an agent that gathers no evidence has none of the second.",
+            "Squared distance from belief to the posterior. It mixes `own_gap` with "
+            "`missing_information`, and an agent that gathers no evidence has none of the second.",
         ),
         miscalibration=(
             "Recalibrable gap",
@@ -134,8 +137,8 @@ FIELDS = {
         fixed_source=("Answers scored", "`stated` for a stating agent, and otherwise `built-in`."),
         fixed_answered=("Answered", "The share that the agent answered.", _SHARE),
         fixed_brier=("Fixed Brier", "Mean squared distance from answer to truth, from 0 to 2."),
-        fixed_own_gap=("Fixed own gap", "The same distance, to the own posterior."),
-        fixed_gap=("Fixed gap", "The same distance, to the posterior."),
+        fixed_own_gap=("Fixed own gap", "Mean squared distance from answer to the own posterior."),
+        fixed_gap=("Fixed gap", "Mean squared distance from answer to the posterior."),
     ),
     **_group(
         "false beliefs",
@@ -243,7 +246,7 @@ FIELDS = {
             *_SINCE_0_2,
         ),
         failed_execution=("execution", "A grip slipped.", *_SINCE_0_2),
-        failed_coordination=("coordination", "The rest: traffic, or a sound plan dropped."),
+        failed_coordination=("coordination", "Any other: traffic, or a sound plan dropped."),
     ),
     **_group(
         "shortfalls",
@@ -262,10 +265,10 @@ FIELDS = {
         ),
         due_to_missing_information=(
             "missing information",
-            "The same, of missing information.",
+            "Missing information was the largest loss, and was over 0.05.",
             *_SINCE_0_2,
         ),
-        due_to_bad_luck=("bad luck", "The rest.", *_SINCE_0_2),
+        due_to_bad_luck=("bad luck", "Neither of those explains it.", *_SINCE_0_2),
     ),
     **_group(
         "statements",
@@ -275,8 +278,12 @@ FIELDS = {
             "Mean squared distance from the stated probability to the truth, so from 0 to 1.",
             _SHARE,
         ),
-        statement_own_gap=("Statement own gap", "The same distance, to the own posterior.", _SHARE),
-        statement_gap=("Statement gap", "The same distance, to the posterior.", _SHARE),
+        statement_own_gap=(
+            "Statement own gap",
+            "Mean squared distance from it to the own posterior.",
+            _SHARE,
+        ),
+        statement_gap=("Statement gap", "Mean squared distance from it to the posterior.", _SHARE),
         statement_posterior_brier=(
             "Posterior's Brier",
             "The posterior's own Brier score on the same statements.",
@@ -295,7 +302,7 @@ FIELDS = {
             "Requests that the model answered, retries included. A server's failure is not one.",
         ),
         prompt_tokens=("Prompt tokens", "As the server counted them, or estimated if it didn't."),
-        reply_tokens=("Reply tokens", "The same, of the replies."),
+        reply_tokens=("Reply tokens", "Tokens of the replies, counted in the same way."),
         invalid_replies=("Invalid replies", "Questions with no usable reply after the last retry."),
         capped_calls=(
             "Capped calls",
@@ -315,4 +322,5 @@ OWN_BELIEFS = ("missing_information", "own_gap", "brier_remainder")
 OWN_ANSWERS = ("fixed_own_gap",)
 OWN_STATEMENTS = ("statement_own_gap", "miscalibrated_plans", "masked_plans")
 OWN_CHOICES = (*names_in("losses"), *names_in("explanations"))
+# Version 0.1.0 gave the explanations in every summary, so they stay without an own posterior.
 OWN = (*OWN_BELIEFS, *OWN_ANSWERS, *OWN_STATEMENTS, *names_in("losses"))

@@ -21,9 +21,9 @@ _NOT_FOR_FILES = re.compile(r".*escape|idna|punycode|undefined|charmap|mbcs|oem"
 
 class ColumnSettings(Section):
     product: Column = Field(None, description="The column's heading, or its number from 1.")
-    location: Column = Field(None, description="The same.")
-    quantity: Column = Field(None, description='The same, or `""` if every row is in stock.')
-    counted: Column = Field(None, description='The same for the count\'s date, or `""` for none.')
+    location: Column = Field(None, description="Its heading or number.")
+    quantity: Column = Field(None, description='Its heading or number, or `""` if all is in stock.')
+    counted: Column = Field(None, description='That of the count\'s date, or `""` for none.')
 
 
 class InventorySettings(Section):
