@@ -1,7 +1,6 @@
 """Each guide's files and commands work, in order, in an empty folder and at a small size."""
 
 import csv
-import json
 import os
 import re
 import runpy

@@ -7,11 +7,12 @@ from epcaw_sim.core.facts import CERTAIN, STOCK, Reading
 from epcaw_sim.core.rows import copy
 from epcaw_sim.core.site import Site, distribution
 from epcaw_sim.jit.decorators import inline, inner
-from epcaw_sim.jit.lanes import LANES, every, if_above, load, load_ahead, store
+from epcaw_sim.jit.lanes import LANES, every, if_above, load, prefetch, store
 from epcaw_sim.jit.scratch import LONGEST, scratch_like, scratch_row
 from epcaw_sim.rules.ageing import DOUBLE, age, drift_of
 
 _IMPOSSIBLE = 1e-30
+_AHEAD = 2048  # entries; a batch does not fit in the cache, so they are asked for before their use
 
 
 @inner
@@ -42,7 +43,8 @@ def _predict_alike(block: Array, kind: Record, hazard: float) -> None:
     for value in range(kind.values):
         landed = rate * every(block, kind.prior[value])
         for first in range(0, count, LANES):
-            row = load_ahead(block, value * count + first, count - first)
+            prefetch(block, value * count + first + _AHEAD)
+            row = load(block, value * count + first, count - first)
             store(block, value * count + first, count - first, row + (landed - row * rate))
 
 
@@ -58,7 +60,8 @@ def _predict_unlike(block: Array, kind: Record, hazard: Array, facts: int) -> No
     for value in range(kind.values):
         rate, prior = every(block, hazard[value]), every(block, kind.prior[value])
         for first in range(0, facts, LANES):
-            row = load_ahead(block, value * count + first, facts - first)
+            prefetch(block, value * count + first + _AHEAD)
+            row = load(block, value * count + first, facts - first)
             landed = load(moved, first, LANES) * prior
             store(block, value * count + first, facts - first, row + (landed - row * rate))
 

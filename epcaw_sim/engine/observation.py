@@ -81,14 +81,16 @@ def _window(site: Site, world: World, template: Template, index: int, window: Ar
     for channel in range(_ROBOT):
         for y in range(side):
             for x in range(0, side, LANES):
-                line = load(lines[y, channel], here.x + x, LANES)
-                store(window, (channel * side + y) * side + x, LANES, line)
+                terrain = load(lines[y, channel], here.x + x, LANES)
+                store(window, (channel * side + y) * side + x, LANES, terrain)
     store(window, _ROBOT * side * side, LANES, every(window, 0))
     start, end = max(0, left), min(width, left + side)
     for y in range(max(0, top), min(site.rules.height, top + side)):
-        for x in range(start, end):
-            if world.floor[y * width + x].occupant != NONE and y * width + x != robot.cell:
-                window[(_ROBOT * side + y - top) * side + x - left] = 1
+        cells, line = world.floor[y * width + start :], (_ROBOT * side + y - top) * side
+        shown = window[line + start - left :]
+        for x in range(end - start):
+            shown[x] = cells[x].occupant != NONE
+    window[(_ROBOT * side + radius) * side + radius] = 0  # itself
     if robot.load != NONE:
         _mark(site.cells[robot.dock], left, top, side, window)
     elif robot.order != NONE:

@@ -17,5 +17,5 @@ LANES = plain_lanes.LANES
 _lanes: Any = plain_lanes if numba.config.DISABLE_JIT else vector_lanes
 load, store, every = _lanes.load, _lanes.store, _lanes.every
 if_above, if_equal = _lanes.if_above, _lanes.if_equal
-load_ahead, differ = _lanes.load_ahead, _lanes.differ
+prefetch, differ = _lanes.prefetch, _lanes.differ
 total, product = _lanes.total, _lanes.product

@@ -23,9 +23,8 @@ def load(array: Any, start: int, width: int) -> Any:
     return lanes
 
 
-def load_ahead(array: Any, start: int, width: int) -> Any:
-    """As `load`, and compiled code also asks memory for what it will want a few lanes later."""
-    return load(array, start, width)
+def prefetch(array: Any, index: int) -> None:
+    """Compiled code asks memory for an entry that it will soon want, which may lie past the end."""
 
 
 def store(array: Any, start: int, width: int, lanes: Any) -> None:

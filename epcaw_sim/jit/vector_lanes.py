@@ -11,7 +11,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from numba.np.numpy_support import from_dtype
 
 from epcaw_sim.jit.plain_lanes import LANES
-from epcaw_sim.jit.spans import SpanType, check_below, parts_of, tagged
+from epcaw_sim.jit.spans import BYTES, SpanType, check_below, parts_of, tagged
 
 _INDEX = ir.IntType(32)
 
@@ -69,32 +69,34 @@ def _lanes_of(array: SpanType) -> _LanesType:
     return _LanesType(from_dtype(array.dtype))
 
 
-def _loader(ahead: int) -> Any:
-    @intrinsic
-    def read(_: Any, array: Any, start: Any, width: Any) -> Any:
-        def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            pointer, mask, whole = _access(context, builder, array, *arguments)
-            vector = context.get_value_type(signature.return_type)
-            found = cgutils.alloca_once(builder, vector)
-            if ahead:  # to be read; into every cache; data
-                hint = [builder.gep(pointer, [_INDEX(ahead)]), *map(_INDEX, (0, 3, 1))]
-                _call(builder, "llvm.prefetch.p0", ir.VoidType(), hint)
-            with builder.if_else(whole, likely=True) as (plain, partial):
-                with plain:
-                    plainly = builder.load(pointer, align=4, typ=vector)
-                    builder.store(tagged(plainly, array.dtype), found)
-                with partial:
-                    given = [pointer, _INDEX(4), mask, ir.Constant(vector, None)]
-                    builder.store(_masked(builder, "load", array, vector, given), found)
-            return builder.load(found)
+@intrinsic
+def load(_: Any, array: Any, start: Any, width: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, mask, whole = _access(context, builder, array, *arguments)
+        vector = context.get_value_type(signature.return_type)
+        found = cgutils.alloca_once(builder, vector)
+        with builder.if_else(whole, likely=True) as (plain, partial):
+            with plain:
+                plainly = builder.load(pointer, align=4, typ=vector)
+                builder.store(tagged(plainly, array.dtype), found)
+            with partial:
+                given = [pointer, _INDEX(4), mask, ir.Constant(vector, None)]
+                builder.store(_masked(builder, "load", array, vector, given), found)
+        return builder.load(found)
 
-        return (_lanes_of(array)(array, types.intp, types.intp), build) if _is_row(array) else None
-
-    return read
+    return (_lanes_of(array)(array, types.intp, types.intp), build) if _is_row(array) else None
 
 
-# A batch does not fit in the cache, so its beliefs are asked for some kilobytes before their use.
-load, load_ahead = _loader(0), _loader(256)
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        number = context.get_value_type(from_dtype(array.dtype))
+        data = builder.bitcast(parts_of(builder, arguments[0])[0], number.as_pointer())
+        hint = map(_INDEX, (0, 2, 1))  # to be read; into the second level of the cache; data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), BYTES)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [address, *hint])
+
+    return (types.void(array, types.intp), build) if _is_row(array) else None
 
 
 @intrinsic

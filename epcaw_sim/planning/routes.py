@@ -15,7 +15,7 @@ ALL_GATES = 2**62 - 1  # a set of gates is a number with one bit for each
 _SPARE_FIELDS = 160  # for the planner, beside the one that each robot drives by
 _MOST_BYTES = 128 * 2**20
 
-_HINTS, _LEGS = 509, 1021  # primes
+_HINTS, _LEGS = 2039, 1021  # primes
 
 _KEY = fields(source="i8", barred="i8", used="i8")
 _LEG = fields(source="i4", end="i4", barred="i8", moves="i8", gates="i8")

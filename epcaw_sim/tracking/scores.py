@@ -13,7 +13,7 @@ from epcaw_sim.jit.lanes import (
     if_above,
     if_equal,
     load,
-    load_ahead,
+    prefetch,
     product,
     store,
     total,
@@ -77,9 +77,9 @@ def _split(stock: Record, belief: Array, own: Array, tracker: Tracker) -> None:
     for first in range(0, count, LANES):
         width = count - first
         if width >= LANES:  # with the width a constant, the loop has no branches
-            own_gaps, missings = _apart(stock, belief, own, tracker.rounded, first, LANES)
+            own_gaps, missings = _apart(stock, belief, own, tracker, first, LANES)
         else:
-            own_gaps, missings = _apart(stock, belief, own, tracker.rounded, first, width)
+            own_gaps, missings = _apart(stock, belief, own, tracker, first, width)
         counts = if_above(load(tracker.truth, first, width), zero, one, zero)
         own_gap, missing = own_gap + own_gaps * counts, missing + missings * counts
     beliefs = len(tracker.plans) * max(1, tracker.scores[STOCK, 0].facts)
@@ -89,12 +89,14 @@ def _split(stock: Record, belief: Array, own: Array, tracker: Tracker) -> None:
 
 @inline
 def _apart(
-    stock: Record, belief: Array, own: Array, posterior: Array, first: int, width: int
+    stock: Record, belief: Array, own: Array, tracker: Tracker, first: int, width: int
 ) -> tuple[Lanes, Lanes]:
     """For eight items: how far the own posterior is from the belief, and from the posterior."""
+    posterior, ahead = tracker.rounded, tracker.next_world.entries
     own_gaps = missings = every(belief, 0)
     for value in range(stock.values):
         start = first + value * stock.count
+        prefetch(own, start + ahead)
         held = load(own, start, width)
         above, beside = load(belief, start, width) - held, held - load(posterior, start, width)
         own_gaps, missings = own_gaps + above * above, missings + beside * beside
@@ -104,7 +106,7 @@ def _apart(
 @inner
 def _measure(kind: Record, belief: Array, tracker: Tracker, robot: int, into: Record) -> None:
     """A SCORE for one kind. Also fills in its part of a robot's guesses and tops."""
-    count, zero, one, posterior = kind.count, every(belief, 0), every(belief, 1), tracker.rounded
+    count, zero, one = kind.count, every(belief, 0), every(belief, 1)
     floor = every(belief, LOG_LOSS_FLOOR)
     scored = brier = gap = confidence = correct = zero
     log_loss, likelihood = 0.0, 1.0  # a running product, so that few logarithms are needed
@@ -112,9 +114,9 @@ def _measure(kind: Record, belief: Array, tracker: Tracker, robot: int, into: Re
         width, start = count - first, kind.offset + first
         truth = load(tracker.truth, kind.first + first, width)
         if width >= LANES:  # with the width a constant, the loop has no branches
-            squares, gaps, chance, top, guess = _sweep(kind, belief, posterior, truth, start, LANES)
+            squares, gaps, chance, top, guess = _sweep(kind, belief, tracker, truth, start, LANES)
         else:
-            squares, gaps, chance, top, guess = _sweep(kind, belief, posterior, truth, start, width)
+            squares, gaps, chance, top, guess = _sweep(kind, belief, tracker, truth, start, width)
         errors = (one - chance) * (one - chance) + squares
         counts, top = if_above(truth, zero, one, zero), if_above(top, one, one, top)
         store(tracker.tops[robot], kind.first + first, width, top)
@@ -134,13 +136,15 @@ def _measure(kind: Record, belief: Array, tracker: Tracker, robot: int, into: Re
 
 @inline
 def _sweep(
-    kind: Record, belief: Array, posterior: Array, truth: Lanes, start: int, width: int
+    kind: Record, belief: Array, tracker: Tracker, truth: Lanes, start: int, width: int
 ) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
     """For eight facts: squares of the false values, gap, chance of the truth, top chance, guess."""
     zero, one, count = every(belief, 0), every(belief, 1), kind.count
+    posterior, ahead = tracker.rounded, tracker.next_world.entries
     squares = gaps = chance = top = guess = number = zero
     for value in range(kind.values):
-        row, number = load_ahead(belief, start + value * count, width), number + one
+        prefetch(belief, start + value * count + ahead)
+        row, number = load(belief, start + value * count, width), number + one
         apart = row - load(posterior, start + value * count, width)
         squares, gaps = squares + if_equal(truth, number, zero, row * row), gaps + apart * apart
         chance = if_equal(truth, number, row, chance)

@@ -152,6 +152,8 @@ PAPER = fields(
     sums=_ANSWER_SUMS,
 )
 
+_MOST_PREFETCHED = 2**18  # bytes; more would push the present world out of the cache
+
 
 class Tracker(Bundle):
     model: Annotated[Record, MODEL]  # what the posterior is told
@@ -175,12 +177,18 @@ class Tracker(Bundle):
     claims: Annotated[Array, CLAIM, "robots"]
     papers: Annotated[Array, PAPER, "robots"]
     losses: Annotated[Array, "f8", "robots, losses"]  # of the plan that each is declaring
+    # Scoring is bound by arithmetic and ageing by memory, so the one fetches the next world's
+    # beliefs for the other. They lie so many entries further on; 0 if none are to be fetched.
+    next_world: Annotated[Record, fields(entries="i8")]
 
 
 def new_trackers(site: Site, laws: Laws, robots: int, batch: int) -> Tracker:
     lossy = vector_size(site) if laws.faults.radio_loss > 0 else 0
     sizes = sizes_of(site, robots, lossy=lossy, endings=2 * robots, losses=len(Loss))
-    return Tracker.zeros(batch, sizes, model=np.full(batch, laws.model, MODEL))
+    trackers = Tracker.zeros(batch, sizes, model=np.full(batch, laws.model, MODEL))
+    if batch > 1 and trackers.own[0].nbytes <= _MOST_PREFETCHED:
+        trackers.next_world["entries"] = trackers.own[0].size
+    return trackers
 
 
 @inline

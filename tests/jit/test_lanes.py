@@ -12,7 +12,7 @@ from epcaw_sim.jit.lanes import (
     if_above,
     if_equal,
     load,
-    load_ahead,
+    prefetch,
     product,
     store,
     total,
@@ -147,12 +147,11 @@ def test_totals_and_products_are_in_double_precision_and_in_one_order(precision)
     assert call(fold, row) == (2**100 + 7 * 2**70, 2**590)
 
 
-def test_a_load_ahead_reads_what_a_load_does_up_to_the_end_of_a_row(precision):
+def test_a_prefetch_changes_nothing_and_may_reach_past_the_end(precision):
     def copy_ahead(source, target):
         for first in range(0, len(source), LANES):
-            store(
-                target, first, len(source) - first, load_ahead(source, first, len(source) - first)
-            )
+            prefetch(source, first + 10**9)
+            store(target, first, len(source) - first, load(source, first, len(source) - first))
 
     source, found = np.arange(21, dtype=precision), np.zeros(21, precision)
     call(copy_ahead, source, found)
