@@ -112,21 +112,30 @@ def _flood(site: Site, distances: Array, queue: Array, source: int, barred: int)
     while head < tail:
         here = queue[head]
         head += 1
-        further, neighbours = min(distances[here] + 1, UNREACHABLE - 1), site.cells[here].next
-        tail = _reach(distances, queue, tail, here, neighbours[0], further)  # a loop is slower
-        tail = _reach(distances, queue, tail, here, neighbours[1], further)
-        tail = _reach(distances, queue, tail, here, neighbours[2], further)
-        tail = _reach(distances, queue, tail, here, neighbours[3], further)
+        further, beside = min(distances[here] + 1, UNREACHABLE - 1), site.cells[here].next
+        # All four are read before any is written, or each read would wait for the last write.
+        north, east = _look(distances, here, beside[0]), _look(distances, here, beside[1])
+        south, west = _look(distances, here, beside[2]), _look(distances, here, beside[3])
+        tail = _reach(distances, queue, tail, north, further)
+        tail = _reach(distances, queue, tail, east, further)
+        tail = _reach(distances, queue, tail, south, further)
+        tail = _reach(distances, queue, tail, west, further)
     _mark_gates(site, distances, barred, UNREACHABLE)
     distances[source] = 0
 
 
 @inline
-def _reach(distances: Array, queue: Array, tail: int, here: Any, beside: Any, moves: int) -> int:
-    """Queue a neighbour that is new, and return the queue's new end."""
+def _look(distances: Array, here: Any, beside: Any) -> tuple[int, int]:
+    """A neighbour and its distance so far. A cell stands in for one that it lacks."""
     there = here if beside == NONE else beside
-    known, queue[tail] = distances[there], there
-    distances[there] = min(known, moves)
+    return there, distances[there]
+
+
+@inline
+def _reach(distances: Array, queue: Array, tail: int, seen: tuple[int, int], moves: int) -> int:
+    """Queue a neighbour that is new, and return the queue's new end."""
+    there, known = seen
+    queue[tail], distances[there] = there, min(known, moves)
     return tail + (known == UNREACHABLE)
 
 

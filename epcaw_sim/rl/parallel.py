@@ -220,10 +220,10 @@ class WarehouseEnv(ParallelEnv):
         return dict(zip(self.possible_agents, self._simulation.observations(), strict=False))
 
     def _infos(self) -> Infos:
-        scores = self._simulation.stock_scores.tolist()
+        scores = self._simulation.stock_scores.T.tolist()
         infos = {
             agent: {"brier": b, "log_loss": n, "confidence": c, "accuracy": a, "gap": g}
-            for agent, (b, n, c, a, g) in zip(self.possible_agents, scores, strict=False)
+            for agent, b, n, c, a, g in zip(self.possible_agents, *scores, strict=False)
         }
         if self._simulation.counts_bits:
             spent = self._simulation.state.air.transmitters["spent"].tolist()[0]
