@@ -42,7 +42,7 @@ def results_in(folder: Path) -> Results:
 def _measure(design: Design, metrics: Sequence[str], needs: Sequence[str], folder: Path) -> Rows:
     scenarios = [folder / each if each in needs else each for each in design.scenarios]
     arguments = vars(replace(design, scenarios=scenarios))
-    del arguments["part"]
+    del arguments["part"], arguments["title"]
     epcaw_sim.evaluate(**arguments, out=folder, jobs=None)
     results = results_in(folder)
     rows: dict[str, dict[str, Any]] = {}

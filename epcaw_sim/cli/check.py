@@ -20,13 +20,15 @@ _SAVED = {".png": PNG, ".map": MAP}
 
 
 def list_shipped() -> None:
-    """List the shipped scenarios, teams and sample logs."""
+    """List the shipped scenarios, teams, suites and sample logs."""
+    from epcaw_sim.bench.suites import SUITES
     from epcaw_sim.replay.reader import samples
     from epcaw_sim.scenario.load import shipped_scenarios
     from epcaw_sim.teams.load import shipped_teams
 
     print_rows(shipped_scenarios().items(), "Scenarios")
     print_rows(shipped_teams().items(), "\nTeams")
+    print_rows(((name, suite.description) for name, suite in SUITES.items()), "\nSuites")
     print_rows(((name,) for name in samples()), "\nSample logs")
 
 

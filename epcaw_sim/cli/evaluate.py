@@ -77,14 +77,15 @@ def evaluate(
     import epcaw_sim
     from epcaw_sim.files.settings import parse_assignments
 
-    names = [name.strip() for name in teams.split(",")]
+    names = team_names(teams)
     overrides, varied = parse_assignments(assignments or ()), _parse_varied(vary or [])
     if only_estimate:
         from epcaw_sim.experiments.design import Design
         from epcaw_sim.experiments.experiment import estimate_in_words
 
         places = scenarios or ["logistics"]
-        print(estimate_in_words(Design(places, names, episodes, seed, overrides, varied, sequence)))
+        design = Design(places, names, episodes, seed, overrides, varied, sequence)
+        print(estimate_in_words([design]))
         return
     run = partial(
         epcaw_sim.evaluate,
@@ -103,6 +104,10 @@ def evaluate(
         budget=budget,
     )
     carry_out(run, jobs)
+
+
+def team_names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def carry_out(run: "Callable[[], Evaluation]", jobs: int | None) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import typer
 
+from epcaw_sim.cli.bench import bench
 from epcaw_sim.cli.calibrate import calibrate
 from epcaw_sim.cli.check import check, list_shipped
 from epcaw_sim.cli.compile import compile_everything
@@ -36,6 +37,7 @@ app.command()(run)
 app.command()(watch)
 app.command()(replay)
 app.command("eval")(evaluate)
+app.command()(bench)
 app.command()(train)
 app.command()(calibrate)
 app.command()(study)

@@ -113,6 +113,12 @@ def read_answers(path: Path, questions: Sequence[ExamQuestion]) -> dict[str, Arr
     return {named: chances for named, chances in valid.items() if named not in spoilt}
 
 
+def answer_lines(path: Path) -> dict[str, dict[str, Any]]:
+    """By id, as they were written."""
+    lines = (data for _, data in _lines(path) if isinstance(data, dict))
+    return {data["id"]: data for data in lines if isinstance(data.get("id"), str)}
+
+
 def _read_chances(given: Any, options: Sequence[str]) -> Array | str:
     """Scaled to add up to 1; or what is wrong with them. A dict may leave out options, as 0."""
     if isinstance(given, dict) and given.keys() <= set(options):

@@ -43,6 +43,7 @@ class Design:
     sequence: int = 1  # episodes that one team object plays in a row
     part: str = ""  # of a study
     metrics: UsersMetrics = field(default_factory=dict)
+    title: str = ""  # in results, in place of the name of its one scenario
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,7 @@ def _cells(design: Design) -> Iterator[PlayableCell]:
         for setting in _combinations(design, [key for key in design.vary if not is_team_key(key)]):
             keys = {**design.overrides, **setting}
             scenario = load_scenario(source, {k: v for k, v in keys.items() if not is_team_key(k)})
-            title = scenario.name if stems.count(stem) == 1 else str(source)
+            title = design.title or (scenario.name if stems.count(stem) == 1 else str(source))
             for name, (entrant, varied, recipe) in zip(names, variants, strict=True):
                 world = json.dumps(scenario_to_dict(_paired(recipe, scenario, design.sequence)))
                 cell = PlayableCell(
@@ -167,7 +168,7 @@ def _paired(recipe: Recipe, scenario: Scenario, sequence: int) -> Scenario:
     if recipe.remembers and sequence == 1:
         raise InputError(
             f"The team {recipe.name} remembers from one episode to the next. "
-            "Say over how many with --sequence N."
+            "Only `epcaw eval` plays such a team, with --sequence N."
         )
     return simulation.scenario
 

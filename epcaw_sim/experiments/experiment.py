@@ -1,6 +1,6 @@
 """The one path from a declared experiment to its results, and from stored results to tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any, get_args
 from epcaw_sim import __version__
 from epcaw_sim.errors import InputError
 from epcaw_sim.experiments.cells import Cell
-from epcaw_sim.experiments.design import Design, cells_of
+from epcaw_sim.experiments.design import Design, PlayableCell, cells_of
 from epcaw_sim.experiments.estimates import estimates
 from epcaw_sim.experiments.fingerprints import simulator_fingerprint
 from epcaw_sim.experiments.first_manifest import FIRST_RELEASE
@@ -43,7 +43,7 @@ from epcaw_sim.experiments.workers import Workers, start_workers
 from epcaw_sim.files.reading import is_file
 from epcaw_sim.files.writing import check_writable, guarding_inputs, writing
 from epcaw_sim.teams.llm.rehearsal import rehearsing
-from epcaw_sim.teams.llm.spending import Purse, new_purse
+from epcaw_sim.teams.llm.spending import Purse, new_purse, paying_from
 
 Reporter = Callable[[Results], Report]
 Rows = list[dict[str, Any]]
@@ -57,6 +57,10 @@ class Experiment:
     study: str = ""  # a study's report is made only when every cell has results
     quick: bool = False
     meter: Callable[[], Meter] | None = None
+    suite: str = ""
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # as in a manifest
+    # What else its teams do once they have played, within the same budget.
+    sequel: Callable[[Sequence[PlayableCell]], Iterable[Failure]] = lambda cells: ()
 
 
 @dataclass(frozen=True)
@@ -107,7 +111,9 @@ def conduct(
     check_time_limit(time_limit)
     folder, cells = None if out is None else Path(out), cells_of(experiment.designs)
     made_by = (experiment.command, __version__, simulator_fingerprint())
-    manifest = Manifest(*made_by, cells, experiment.study, experiment.quick)
+    manifest = Manifest(
+        *made_by, cells, experiment.study, experiment.quick, experiment.suite, experiment.overrides
+    )
     with (
         new_purse(budget) as purse,
         start_workers(jobs, cluster) as workers,
@@ -118,14 +124,17 @@ def conduct(
                 check_writable(folder / name)
         claim(store, manifest)
         terms = Terms(experiment.meter, time_limit, purse)
-        runner = Runner(cells, folder, store, workers, progress, terms)
-        return _publish(store, manifest, experiment.report, folder, workers, runner.run(logs))
+        reused = Runner(cells, folder, store, workers, progress, terms).run(logs)
+        with paying_from(purse):
+            for failure in experiment.sequel(cells):
+                store.add_failure(failure)
+        return _publish(store, manifest, experiment.report, folder, workers, reused)
 
 
-def estimate_in_words(design: Design) -> str:
-    """What all its episodes would cost. No server is called, and nothing is written."""
+def estimate_in_words(designs: Sequence[Design]) -> str:
+    """What all their episodes would cost. No server is called, and nothing is written."""
     with rehearsing(), start_workers(1, None) as workers, store_to_fill(None) as store:
-        cells = cells_of([design])
+        cells = cells_of(designs)
         store.begin(Manifest("", __version__, "", cells, "", False))
         return Runner(cells, None, store, workers, False, Terms(None, None, Purse())).estimate()
 
@@ -164,9 +173,10 @@ def _publish(
         write_csv(folder / SUMMARY, summary)
         if runs:
             write_csv(folder / RUNS, runs)
-        notable = notable_episodes(store, cells, folder)
-        report = with_replays(report, notable, folder, workers)
-        report = with_transcripts(report, results, notable)
+        if not manifest.suite:  # whose report must follow from its rows alone, to be checked
+            notable = notable_episodes(store, cells, folder)
+            report = with_replays(report, notable, folder, workers)
+            report = with_transcripts(report, results, notable)
         write_report(folder, report, manifest, failures, workers)
         folder = folder.absolute()
         episodes = partial(_stored_rows, folder, cells)

@@ -1,8 +1,8 @@
 """What a folder's experiment is. With the stored episodes, that is all that a report needs."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ class Manifest:
     cells: Sequence[Cell]
     study: str = ""  # empty for an evaluation
     quick: bool = False
+    suite: str = ""  # of the benchmark, if it is a run of one
+    overrides: Mapping[str, Any] = field(default_factory=dict)  # of the suite's scenarios
 
 
 class _StoredCell(BaseModel):
@@ -53,6 +55,8 @@ class _StoredManifest(BaseModel):
     cells: list[_StoredCell]
     study: str
     quick: bool
+    suite: str = ""
+    overrides: dict[str, Any] = {}
 
 
 def manifest_text(manifest: Manifest) -> str:

@@ -55,7 +55,9 @@ def log_name(place: str, stem: str, seed: int) -> str:
 def file_stems(cells: Sequence[Cell]) -> dict[str, str]:
     """By fingerprint. Each is safe as a file's name on any system, and is no other's."""
     firsts = {cell.fingerprint: cell for cell in reversed(cells)}
-    names = {fingerprint: _file_name(cell) for fingerprint, cell in firsts.items()}
+    names = {
+        fingerprint: plain_name(f"{c.setting} {c.variant}") for fingerprint, c in firsts.items()
+    }
     uses = Counter(name.lower() for name in names.values())
     for fingerprint, cell in firsts.items():
         if uses[names[fingerprint].lower()] > 1:
@@ -63,6 +65,5 @@ def file_stems(cells: Sequence[Cell]) -> dict[str, str]:
     return names
 
 
-def _file_name(cell: Cell) -> str:
-    plain = re.sub(r"[^\w=.]+", "-", f"{cell.setting} {cell.variant}", flags=re.ASCII)
-    return plain.strip("-.")[:120]
+def plain_name(words: str) -> str:
+    return re.sub(r"[^\w=.]+", "-", words, flags=re.ASCII).strip("-.")[:120]

@@ -1,10 +1,11 @@
 """A report: one HTML file that needs nothing else, and each figure as a PDF beside its data."""
 
 from base64 import b64encode
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -41,6 +42,7 @@ class Report:
     introduction: str = ""
     chapters: Sequence[Chapter] = ()
     printed: Sequence[TextTable | str] = ()  # what the command prints
+    files: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)  # CSV, by name
 
 
 def tables_of(chapters: Sequence[Chapter]) -> list[TextTable]:
@@ -50,6 +52,8 @@ def tables_of(chapters: Sequence[Chapter]) -> list[TextTable]:
 def write_report(
     folder: Path, report: Report, manifest: Manifest, failures: Sequence[Failure], workers: Workers
 ) -> None:
+    for name, rows in report.files.items():
+        write_csv(folder / name, rows)
     items = [item for chapter in report.chapters for item in chapter.items]
     charts = [item for item in items if isinstance(item, Chart) and not item.empty]
     page = template("report.html.jinja").render(

@@ -30,7 +30,7 @@ def claim(store: Store, asked: Manifest) -> None:
 def _difference(store: Store, stored: Manifest, asked: Manifest) -> str | None:
     """There may be more seeds, and a team that never finished an episode may have been mended."""
     old, new = ({(c.part, c.title): c for c in each.cells} for each in (stored, asked))
-    if old.keys() != new.keys():
+    if old.keys() != new.keys() or stored.suite != asked.suite:
         return "its teams, scenarios or varied keys differ"
     used = store.fingerprints()
     for key, cell in old.items():

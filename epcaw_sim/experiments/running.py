@@ -91,9 +91,8 @@ class Runner:
                     stored = kept.issuperset(seeds)
                     paid = not stored and self._described(cell.recipe).transcribed
                     place = LOGS if log_all else TRANSCRIPTS
-                    work = self._work(
-                        cell, seeds, dict.fromkeys(seeds, place) if log_all or paid else {}
-                    )
+                    logged = dict.fromkeys(seeds, place) if log_all or paid else {}
+                    work = self._work(cell, seeds, logged, stored)
                     reused += len(seeds) * stored
                     if work.logs or not stored:
                         works.append(work)
@@ -113,10 +112,12 @@ class Runner:
             elif place == LOGS and episode.log != copy:
                 save(copy, episode.log.read_bytes(), LOG)
         for (fingerprint, seeds), places in wanted.items():
-            yield self._work(self._first[fingerprint], seeds, places)
+            yield self._work(self._first[fingerprint], seeds, places, stored=True)
 
-    def _work(self, cell: PlayableCell, seeds: range, logged: Mapping[int, str]) -> Work:
-        """`logged` gives the folder for each seed's log."""
+    def _work(
+        self, cell: PlayableCell, seeds: range, logged: Mapping[int, str], stored: bool
+    ) -> Work:
+        """`logged` gives the folder for each seed's log. One whose row isn't stored is stale."""
         logs, memory = {}, None
         if self._folder is not None:
             stem = self._stems[cell.fingerprint]
@@ -124,7 +125,7 @@ class Runner:
             logs = {
                 seed: name
                 for seed, name in files.items()
-                if logged[seed] == TRANSCRIPTS or not (self._folder / name).exists()
+                if not stored or not (self._folder / name).exists()
             }
             memory = f"memory/{stem}-{seeds[0]}.json" if cell.recipe.remembers else None
         return Work(

@@ -19,7 +19,7 @@ from epcaw_sim.files.formats import check_version
 from epcaw_sim.files.reading import is_file
 
 STORE, EPISODES, SUMMARY, REPORT = "results.sqlite", "episodes.csv", "summary.csv", "report.html"
-RUNS = "runs.csv"
+RUNS, SCORES = "runs.csv", "scores.csv"
 VERSION = 2
 _APPLICATION = int.from_bytes(b"EPCW")
 _SCHEMA = f"""
@@ -173,7 +173,7 @@ def store_to_fill(folder: Path | None) -> Iterator[Store]:
             yield Store(database, Path(STORE))
         return
     try:
-        for name in () if (folder / STORE).exists() else (EPISODES, SUMMARY, RUNS, REPORT):
+        for name in () if (folder / STORE).exists() else (EPISODES, SUMMARY, RUNS, SCORES, REPORT):
             if (folder / name).exists():
                 raise InputError(f"{folder} already holds {name}. Choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)
@@ -185,13 +185,17 @@ def store_to_fill(folder: Path | None) -> Iterator[Store]:
         yield store
 
 
-@contextmanager
-def existing_store(folder: Path) -> Iterator[Store]:
+def require_store(folder: Path) -> None:
     if not is_file(folder / STORE) or not (folder / STORE).stat().st_size:
         raise InputError(
             f"{folder} is not a folder of results: its {STORE} is missing or empty. "
-            "Give the --out of an evaluation or a study."
+            "Give the --out of an evaluation, a study or a suite."
         )
+
+
+@contextmanager
+def existing_store(folder: Path) -> Iterator[Store]:
+    require_store(folder)
     with _opened(folder / STORE) as store:
         yield store
 

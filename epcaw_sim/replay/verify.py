@@ -30,6 +30,7 @@ class Difference(NamedTuple):
 @dataclass(frozen=True)
 class VerifiedLog:
     log: Log
+    simulation: Simulation  # as far as it was played again
     difference: Difference | None
     redefined: list[str]  # the log's figures that were skipped, since they now mean something else
     corrections: list[str]  # of the rules since the log was written, that bear on its episode
@@ -40,7 +41,7 @@ class VerifiedLog:
             changed = f"{since} {'; '.join(self.corrections)}." if self.corrections else ""
             return f"step {self.difference.step} differs: {self.difference.what}.{changed}"
         text = f"all {len(self.log.frames) - 1} steps agree."
-        if _has_stated_beliefs(self.log):
+        if has_stated_beliefs(self.log):
             text += " Stated beliefs were not scored again."
         if self.redefined:
             text += (
@@ -57,7 +58,8 @@ def verify(log: Log) -> VerifiedLog:
     later = [r for r in REDEFINITIONS if is_older(log.made_by, r.version) and r.bears_on(log)]
     skipped = [*named, *(name for each in later for name in each.names)]
     redefined = [*named, *(each.what for each in later)]
-    return VerifiedLog(log, _first_difference(log, simulation, skipped), redefined, corrections)
+    difference = _first_difference(log, simulation, skipped)
+    return VerifiedLog(log, simulation, difference, redefined, corrections)
 
 
 def corrections_since(log: Log, simulation: Simulation) -> list[str]:
@@ -85,7 +87,7 @@ def _first_difference(log: Log, simulation: Simulation, skipped: list[str]) -> D
             return Difference(step, f"the log and the new run differ in {', '.join(parts)}")
     if not simulation.done:  # the summary may count messages of a step that was never taken
         return None
-    again, stated = simulation.summary(header.team), _has_stated_beliefs(log)
+    again, stated = simulation.summary(header.team), has_stated_beliefs(log)
     for name, value in log.summary.items():
         kept = name in FIELDS and name not in skipped and not (stated and FIELDS[name].of_beliefs)
         if kept and name not in ("team", "version") and not _close(value, again[name], ()):
@@ -93,7 +95,7 @@ def _first_difference(log: Log, simulation: Simulation, skipped: list[str]) -> D
     return None
 
 
-def _has_stated_beliefs(log: Log) -> bool:
+def has_stated_beliefs(log: Log) -> bool:
     """A log keeps them to a whole percent, which is too coarse to score them again."""
     return bool(log.frames.frame(len(log.frames) - 1).tally["stated"])
 

@@ -1,0 +1,1 @@
+"""The frozen suites: what they hold, how they are scored, and how a result is checked."""
