@@ -104,3 +104,20 @@ def logged(tmp_path_factory):
         return path
 
     return log
+
+
+@pytest.fixture(scope="module")
+def cluster(optional_module):
+    distributed, dask = optional_module("distributed"), optional_module("dask")
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            processes=True,
+            dashboard_address="127.0.0.1:0",
+            silence_logs=50,
+        ) as local,
+    ):
+        yield local.scheduler_address

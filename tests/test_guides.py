@@ -6,10 +6,12 @@ import re
 import runpy
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from epcaw_sim.bench.suites import SUITES
 from epcaw_sim.experiments import report
 from tests.llm.conftest import any_valid, completion, server  # noqa: F401
 from tests.training.conftest import extra, few_worlds  # noqa: F401
@@ -38,6 +40,8 @@ def follow(command, monkeypatch, tmp_path):
     """`follow("watch.md")` does as the guide says, and gives what each command printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(report, "_save_figures", lambda *_: {})
+    for name, suite in SUITES.items():
+        monkeypatch.setitem(SUITES, name, replace(suite, tasks=suite.tasks[:1]))
     saved = []
 
     def run(program, *words):
@@ -89,13 +93,26 @@ def calling_a_tool(request):
     """A model that fetches from the first place, and otherwise answers or waits."""
     if "tools" not in request.body:
         return None
-    raise NotImplementedError
+    tools = {tool["function"]["name"]: tool["function"] for tool in request.body["tools"]}
+    name, arguments = "wait", {}
+    if "fetch" not in tools:
+        name, arguments = "answer", any_valid(tools["answer"]["parameters"])
+    elif len(request.body["messages"]) == 1:
+        choices = tools["fetch"]["parameters"]["properties"]
+        firsts = {key: choices[key].get("enum", [""])[0] for key in ("item", "zone")}
+        name, arguments = "fetch", firsts | {"probability": 0.5}
+    call = {"name": name, "arguments": json.dumps(arguments)}
+    return completion("", tool_calls=[{"id": "1", "type": "function", "function": call}])
 
 
 def test_a_language_agent_ends_with_a_score_for_its_model(follow, request):
     mock = request.getfixturevalue("server")
     mock.models, mock.first = ["my-model"], calling_a_tool
     follow("language-agent.md")
+    scores = {row["task"]: row for row in rows_of("bench/scores.csv") if row["team"] == "Agent"}
+    assert float(scores["overall"]["score"]) < 0
+    (answers,) = Path("bench/logs").glob("exam-*")
+    assert all(json.loads(line)["probabilities"] for line in answers.read_text().splitlines())
 
 
 def test_the_guides_agent_is_the_examples():

@@ -10,7 +10,6 @@ import numpy as np
 
 from epcaw_sim.bench.exam_turn import ExamTurn
 from epcaw_sim.bench.suites import DATA, EXAM, Suite
-from epcaw_sim.errors import InputError
 from epcaw_sim.exam.grading import marks_of
 from epcaw_sim.exam.papers import (
     ExamQuestion,
@@ -26,7 +25,7 @@ from epcaw_sim.experiments.notable import LOGS, plain_name
 from epcaw_sim.experiments.statistics import Sample
 from epcaw_sim.experiments.store import Failure
 from epcaw_sim.files.reading import is_file
-from epcaw_sim.files.writing import writing
+from epcaw_sim.files.writing import guarding_inputs, writing
 from epcaw_sim.teams.description import describe
 from epcaw_sim.teams.game.readers.baselines import FirstReader, LedgerReader, RandomReader
 from epcaw_sim.teams.game.readers.bayesian import BayesianReader
@@ -34,6 +33,7 @@ from epcaw_sim.teams.language import LanguageTeam
 from epcaw_sim.teams.llm.overlap import overlapped, waiting
 from epcaw_sim.teams.llm.rehearsal import Cost
 from epcaw_sim.teams.llm.server import ServerError
+from epcaw_sim.teams.llm.settings import LanguageSettings
 from epcaw_sim.teams.llm.spending import current_purse
 from epcaw_sim.teams.protocol import Team
 
@@ -66,7 +66,8 @@ def answers_file(folder: Path, cell: Cell) -> Path:
 def sit(suite: Suite, quick: bool, cell: PlayableCell, folder: Path) -> Failure | None:
     """Puts the questions that have no line yet. However it ends, the answers so far are kept."""
     questions, file = questions_of(suite, quick), answers_file(folder, cell)
-    lines = answer_lines(file) if is_file(file) else {}
+    with guarding_inputs():  # of its own, since this file is to be written again
+        lines = answer_lines(file) if is_file(file) else {}
     if not (left := [question for question in questions if question.id not in lines]):
         return None
     try:
@@ -106,9 +107,7 @@ def exam_cost(suite: Suite, quick: bool, cell: PlayableCell) -> Cost | None:
     """None unless its calls are ours."""
     if not isinstance(team := cell.recipe.make(), LanguageTeam):
         return None
-    if not team.language.model:
-        raise InputError(f"The exam is put to one model. Give {cell.team} a team.model.")
-    return estimate_cost(questions_of(suite, quick), team.language)
+    return estimate_cost(questions_of(suite, quick), _settings(team))
 
 
 @cache
@@ -116,9 +115,14 @@ def _all_questions(suite: str) -> list[ExamQuestion]:
     return read_questions(DATA / f"{suite}-{EXAM}.jsonl")
 
 
+def _settings(team: LanguageTeam) -> LanguageSettings:
+    """Its caps are for one episode, and would leave most of an exam unanswered."""
+    return team.language.model_copy(update={"max_calls": None, "max_tokens": None})
+
+
 def _answers(team: Team, questions: Sequence[ExamQuestion]) -> Iterator[Line]:
     if isinstance(team, LanguageTeam):
-        return sit_exam(questions, team.language)
+        return sit_exam(questions, _settings(team))
     if (make := getattr(team, "make_agent", None)) is None:  # it reads no text
         return ({"id": question.id, "probabilities": None} for question in questions)
     if scripted := _SCRIPTED.get(make):

@@ -14,6 +14,7 @@ from epcaw_sim.experiments.report import Chapter, Report
 from epcaw_sim.experiments.statistics import Estimate
 from epcaw_sim.experiments.store import SCORES
 from epcaw_sim.experiments.tables import TextTable
+from epcaw_sim.teams.description import Description
 
 _CHECKING = (
     "Anyone who has this folder can run `epcaw bench --verify` on it. That plays each log again, "
@@ -116,9 +117,13 @@ def allowed_table(board: Scoreboard, keys: Mapping[str, Any]) -> TextTable:
         header.append("Tokens")
     chosen = ", ".join(f"{key}={value_text(value)}" for key, value in keys.items())
     note = (
-        "A reference sees more than any team may, and is no competitor. A handover passes an order "
-        "to a peer, and costs bits only where the task says so. Counts are for an episode."
+        "A handover passes an order to a peer, and costs bits only where the task says so. Counts "
+        "are for an episode."
     )
+    if any(standing.reference for standing in board.standings):
+        note += " A reference sees more than any team may, and is no competitor."
+    if any(standing.means.plans_from == Description.plans_from for standing in board.standings):
+        note += " A team that has its robots' views can pool their evidence without sending a bit."
     note += f" The teams played here set {chosen}." * bool(keys)
     cut = [row[: len(header)] for row in rows]
     return TextTable("What each team was allowed", header, cut, note, text_columns=3)

@@ -29,6 +29,12 @@ def _samples(incomplete: str) -> list[str]:
     return _names_in(shipped("replays"))
 
 
+def _suites(incomplete: str) -> list[str]:
+    from epcaw_sim.bench.suites import SUITES
+
+    return list(SUITES)
+
+
 def _keys(incomplete: str) -> list[str]:
     from epcaw_sim.files.problems import keys_of
     from epcaw_sim.scenario.schema import Settings
@@ -40,6 +46,7 @@ _BY_PARAMETER: dict[str, Callable[[str], list[str]]] = {
     "SCENARIO": _scenarios,
     "TEAM": _teams,
     "teams": _teams,
+    "SUITE": _suites,
     "LOG": _samples,
     "KEY=VALUE": _keys,
     "KEY=V1,V2": _keys,

@@ -49,23 +49,6 @@ def files(evaluate, marker):
     return run
 
 
-@pytest.fixture(scope="module")
-def cluster(optional_module):
-    distributed, dask = optional_module("distributed"), optional_module("dask")
-    with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            processes=True,
-            dashboard_address="127.0.0.1:0",
-            silence_logs=50,
-        ) as local,
-    ):
-        yield local.scheduler_address
-
-
 def test_two_jobs_give_the_files_of_one_even_if_a_worker_is_killed(files, marker):
     expected = files("one", jobs=1)
     marker.touch()

@@ -16,10 +16,10 @@ from epcaw_sim.experiments.tables import TextTable
 from epcaw_sim.experiments.unfinished import plain_report
 
 
-def _measure(suite: Suite, folder: Path) -> Rows:
+def measure_suite(suite: Suite, folder: Path, jobs: int | None = None) -> Rows:
     """As the command, but with no logs, and no report that would need the shipped results."""
     experiment = suite_experiment(suite, suite.teams, False, {}, folder)
-    conduct(replace(experiment, report=plain_report), folder, None, None)
+    conduct(replace(experiment, report=plain_report), folder, jobs, None)
     ship(suite, cards_in(suite, False, folder, results_in(folder)))
     rows: dict[str, dict[str, float]] = {}
     for row in report.score_rows(Scoreboard(suite, False, [])):
@@ -57,7 +57,7 @@ SOURCES = [
     Source(
         name.replace("-", "_"),
         f"epcaw bench {name} --teams {','.join(suite.teams)} --out {name}",
-        partial(_measure, suite),
+        partial(measure_suite, suite),
     )
     for name, suite in SUITES.items()
 ]
