@@ -1,6 +1,7 @@
 """Each guide's files and commands work, in order, in an empty folder and at a small size."""
 
 import csv
+import json
 import os
 import re
 import runpy
