@@ -129,7 +129,8 @@ def allowed_table(board: Scoreboard, keys: Mapping[str, Any]) -> TextTable:
     return TextTable("What each team was allowed", header, cut, note, text_columns=3)
 
 
-def contents_table(suite: Suite) -> TextTable:
+def contents_table(suite: Suite, keys: bool = True) -> TextTable:
+    """With the keys, it is too wide for a terminal."""
     rows = [
         [
             task.name,
@@ -139,8 +140,9 @@ def contents_table(suite: Suite) -> TextTable:
         for task in suite.tasks
     ]
     exam = [EXAM, "Reasoning from stated evidence to exact chances.", "stockroom"]
-    header = ["Task", "What it tests", "Scenario and keys"]
-    return TextTable("The tasks", header, rows + [exam] * suite.has_exam, text_columns=3)
+    header = ["Task", "What it tests", *["Scenario and keys"] * keys]
+    shown = [row[: len(header)] for row in rows + [exam] * suite.has_exam]
+    return TextTable("The tasks", header, shown, text_columns=len(header))
 
 
 def _success_table(board: Scoreboard) -> TextTable:

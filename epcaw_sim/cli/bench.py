@@ -78,7 +78,7 @@ def _show_shipped(name: str, quick: bool) -> None:
     from epcaw_sim.bench.suites import SUITES
 
     report = suite_report(Scoreboard(SUITES[name], quick, []), {})
-    print(contents_table(SUITES[name]), *report.printed, sep="\n\n")
+    print(contents_table(SUITES[name], keys=False), *report.printed, sep="\n\n")
 
 
 def _verify(folder: Path, jobs: int | None) -> None:
