@@ -10,6 +10,8 @@ create, model = OpenAI().chat.completions.create, os.environ["MODEL"]
 
 
 class Agent:
+    fingerprint = model  # so that another model's results are never reused
+
     def play(self, turn: epcaw_sim.Turn) -> None:
         messages = [{"role": "user", "content": turn.text}]
         while not turn.done:

@@ -106,7 +106,7 @@ def calling_a_tool(request):
     return completion("", tool_calls=[{"id": "1", "type": "function", "function": call}])
 
 
-def test_a_language_agent_ends_with_a_score_for_its_model(follow, request):
+def test_a_language_agent_ends_with_a_score_for_its_model(follow, request, command, monkeypatch):
     mock = request.getfixturevalue("server")
     mock.models, mock.first = ["my-model"], calling_a_tool
     follow("language-agent.md")
@@ -114,6 +114,12 @@ def test_a_language_agent_ends_with_a_score_for_its_model(follow, request):
     assert float(scores["overall"]["score"]) < 0
     (answers,) = Path("bench/logs").glob("exam-*")
     assert all(json.loads(line)["probabilities"] for line in answers.read_text().splitlines())
+
+    monkeypatch.setenv("MODEL", "another")
+    del sys.modules["my_agent"]
+    mock.models = ["another"]
+    again = "bench agents-v1 --teams my_agent:Agent --quick --out bench --jobs 1"
+    assert "reused" not in (done := command(*again.split())).err and done.code == 2
 
 
 def test_the_guides_agent_is_the_examples():

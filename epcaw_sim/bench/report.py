@@ -34,7 +34,7 @@ def suite_report(board: Scoreboard, keys: Mapping[str, Any]) -> Report:
     )
     scores, allowed = scores_table(board), allowed_table(board, keys)
     chapters = [
-        Chapter(scores.title, scale, [scores, _chart(board)]),
+        Chapter(scores.title, scale, [scores, _chart(board), *_lead_tables(board)]),
         Chapter(
             "By task",
             "Every team meets the same orders and the same draws of chance.",
@@ -58,6 +58,7 @@ def score_rows(board: Scoreboard) -> Iterator[dict[str, Any]]:
                 "reference" * standing.reference,
                 "quick run" * board.quick,
                 remark if task == CALIBRATION else "unfinished" * board.lacks(standing, task),
+                _unanswered(board, standing) * (task == EXAM),
             ]
             figures = {"score": score, "low": low, "high": high}
             note = "; ".join(filter(None, notes))
@@ -88,12 +89,13 @@ def scores_table(board: Scoreboard) -> TextTable:
 
 
 def task_table(board: Scoreboard, intervals: bool) -> TextTable:
-    def cell(found: Estimate) -> str:
-        return written(found if intervals else _bare(found), 1, 0)
+    def cell(standing: Standing, task: str) -> str:
+        found, remark = board.score(standing, task), _unanswered(board, standing) * (task == EXAM)
+        return written(found if intervals else _bare(found), 1, 0) + f" ({remark})" * bool(remark)
 
     tasks = board.suite.scored
     rows = [
-        [_label(standing), *(cell(board.score(standing, task)) for task in tasks)]
+        [_label(standing), *(cell(standing, task) for task in tasks)]
         for standing in board.standings
     ]
     note = (
@@ -154,6 +156,24 @@ def _success_table(board: Scoreboard) -> TextTable:
     return TextTable("Orders on time (%)", ["Team", *tasks], rows)
 
 
+def _lead_tables(board: Scoreboard) -> Iterator[TextTable]:
+    if not (played := [standing for standing in board.standings if standing.played]):
+        return
+    rows = [
+        [
+            _label(other),
+            *("" if each is other else _lead_text(board.lead(each, other)) for each in played),
+        ]
+        for other in board.standings
+    ]
+    header = ["Over", *(f"Lead of {standing.name}" for standing in played)]
+    yield TextTable("Leads in overall score", header, rows, "Each is paired by seed.")
+
+
+def _unanswered(board: Scoreboard, standing: Standing) -> str:
+    return f"{count} unanswered" if (count := board.unanswered(standing)) else ""
+
+
 def _comparing(board: Scoreboard) -> str:
     name = board.suite.name
     if board.quick:
@@ -198,7 +218,7 @@ def _bare(found: Estimate) -> Estimate:
 def _lead_text(lead: Estimate) -> str:
     if math.isnan(lead.value):
         return ""
-    return written(lead, 1, 1, signed=True) + " inconclusive" * (lead.low <= 0)
+    return written(lead, 1, 1, signed=True) + " inconclusive" * (lead.low <= 0 <= lead.high)
 
 
 def _calibration_text(found: Estimate, remark: str) -> str:

@@ -99,6 +99,11 @@ class Scoreboard:
         bounded = any(np.isnan(self._fixed(run, "fixed_own_gap")).any() for run in standing.runs)
         return found, "at least" if bounded else ""
 
+    def unanswered(self, standing: Standing) -> int:
+        """Questions of the exam, in all its runs."""
+        exams = (run.tasks[EXAM] for run in standing.runs if EXAM in run.tasks)
+        return sum(int((exam.column("answered") == 0).sum()) for exam in exams)
+
     def mean(self, standing: Standing, column: str, task: str | None = None) -> Estimate:
         """For an episode of one task, or of any."""
         if self.lacks(standing, task or OVERALL):

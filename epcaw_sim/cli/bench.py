@@ -1,6 +1,7 @@
 """`epcaw bench`"""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -67,9 +68,8 @@ def bench(
         return print(suite_estimate(suite, team_names(teams), quick, keys))
     folder = out or Path(plain_name(f"{name} {teams}") + "-quick" * quick)
     experiment = suite_experiment(suite, team_names(teams), quick, keys, folder)
-    carry_out(
-        lambda: conduct(experiment, folder, jobs, cluster, "all", True, time_limit, budget), jobs
-    )
+    run = partial(conduct, experiment, folder, jobs, cluster, "all", True, time_limit, budget)
+    carry_out(run, jobs, budget)
 
 
 def _show_shipped(name: str, quick: bool) -> None:

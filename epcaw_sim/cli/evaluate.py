@@ -103,14 +103,14 @@ def evaluate(
         time_limit=time_limit,
         budget=budget,
     )
-    carry_out(run, jobs)
+    carry_out(run, jobs, budget)
 
 
 def team_names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
-def carry_out(run: "Callable[[], Evaluation]", jobs: int | None) -> None:
+def carry_out(run: "Callable[[], Evaluation]", jobs: int | None, budget: int | None = None) -> None:
     # SIGTERM must stop the workers, as Ctrl-C does. With one job it should end this process at
     # once, since a team that hangs here in compiled code would never let a handler run.
     usual = signal.getsignal(signal.SIGTERM)
@@ -125,9 +125,10 @@ def carry_out(run: "Callable[[], Evaluation]", jobs: int | None) -> None:
         signal.signal(signal.SIGTERM, usual)
     show(evaluation)
     if failures := evaluation.failures:
+        more = ", with a larger --budget if that was too small for one" * (budget is not None)
         print(
             f"{failures[0].traceback}epcaw: Episodes that failed: {len(failures):,}. "
-            f"Run the same command to try them again. The first: {failures[0]}",
+            f"Run the same command to try them again{more}. The first: {failures[0]}",
             file=sys.stderr,
         )
         raise typer.Exit(1)

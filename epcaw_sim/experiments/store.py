@@ -189,7 +189,7 @@ def require_store(folder: Path) -> None:
     if not is_file(folder / STORE) or not (folder / STORE).stat().st_size:
         raise InputError(
             f"{folder} is not a folder of results: its {STORE} is missing or empty. "
-            "Give the --out of an evaluation, a study or a suite."
+            "Give the --out of an evaluation, a study or a suite, unzipped."
         )
 
 

@@ -50,7 +50,10 @@ def test_an_agent_answers_by_the_tool_or_in_words(sit, way, expected):
 
 
 def test_a_team_that_reads_no_text_has_the_worst_marks(sit):
-    assert sit("solo").scores["solo", "exam"][0] == pytest.approx(WORST)
+    done = sit("solo")
+    assert done.scores["solo", "exam"][0] == pytest.approx(WORST)
+    assert done.scores["solo", "exam"][3] == "quick run; 10 unanswered"
+    assert done.out.count("unanswered") == 1
 
 
 def test_an_exam_that_fails_has_no_score_and_resumes(sit, tmp_path, command):
@@ -66,7 +69,7 @@ def test_an_exam_that_fails_has_no_score_and_resumes(sit, tmp_path, command):
 
 def test_the_budget_holds_in_the_exam(sit):
     done = sit(AGENT, "--set", "team.way=words", "--budget", 330)
-    assert done.code == 1 and "budget of 330 tokens" in done.err
+    assert done.code == 1 and "budget of 330 tokens" in done.err and "larger --budget" in done.err
     assert len(asked()) == 3
 
 

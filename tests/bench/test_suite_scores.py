@@ -65,6 +65,21 @@ def test_a_strangers_team_stands_beside_the_shipped_ones_on_equal_terms(bench):
     assert "any others of a full run of mini-v1" in (done.folder / "report.html").read_text()
 
 
+def test_the_report_has_a_played_teams_paired_lead_over_every_other(bench):
+    done = bench("solo,random")
+    solo, ours = (columns(done.folder, team, "success") for team in ("solo", "random"))
+
+    def lead(seeds):
+        floor = solo[:, seeds].mean(axis=1)
+        return 100 * np.mean((ours[:, seeds].mean(axis=1) - floor) / (1 - floor))
+
+    page = (done.folder / "report.html").read_text(encoding="utf-8")
+    table = re.sub("<.*?>", "", page.partition("Leads in overall")[2].partition("</table>")[0])
+    value, low, high = jackknifed(lead)
+    assert f"{value:+.1f} [{low:.1f}, {high:.1f}]" in table and "epcaw" in table
+    assert high < 0 and not re.search(r"solo.*inconclusive", table)
+
+
 def test_a_team_that_takes_a_shipped_name_replaces_neither_its_row_nor_the_floor(bench):
     scores = bench(MINE, "--set", "team.name=solo", "--set", "team.team=random").scores
     assert scores["solo (shipped)", "overall"][0] == 0
