@@ -43,19 +43,20 @@ def speed_targets(peers: Mapping[str, Table], teams: Table, cold: Table) -> Text
         ("`vector_env` against Jumanji, 16 robots", few["`vector_env`"]["jumanji"], 5),
         ("`vector_env` against Jumanji, 64 robots", many["`vector_env`"]["jumanji"], 1),
     ]
-    halved = [
-        ("`plans` control", teams["`plans` control in `vector_env`, 16 robots"]),
-        ("An episode of `epcaw`", teams["`epcaw`, 16 robots"]),
-        ("The first `epcaw run`", cold["`epcaw run`"]),
+    most = [
+        ("`plans` control", teams["`plans` control in `vector_env`, 16 robots"], 0.5),
+        ("`epcaw` with 16 robots", teams["`epcaw`, 16 robots"], 0.5),
+        ("`epcaw` with 80 robots", teams["`epcaw`, 80 robots"], 0.25),
+        ("The first `epcaw run`", cold["`epcaw run`"], 0.5),
     ]
     rows = [
         [label, f"At least {target}× the speed", _verdict(ratio, target, ratio.value >= target)]
         for label, ratio, target in least
     ]
-    for label, row in halved:
+    for label, row, share in most:
         ratio = row["over_released"]
-        verdict = _verdict(ratio, 0.5, ratio.value <= 0.5)
-        rows.append([f"{label} against version 0.1.0", "At most half the time", verdict])
+        verdict = _verdict(ratio, share, ratio.value <= share)
+        rows.append([f"{label} against version 0.1.0", f"At most {share}× the time", verdict])
     return TextTable("", ["Comparison", "Our target", "Result"], rows, text_columns=3)
 
 
