@@ -44,6 +44,11 @@ def files_differing(given: Path, rebuilt: Path) -> Iterator[str]:
 
 def _in_table(given: str, rebuilt: str) -> str:
     theirs, ours = ([row for row in csv.reader(io.StringIO(t)) if row] for t in (given, rebuilt))
+    if theirs[:1] != ours[:1]:
+        return (
+            "row 1: these are not its headings, with commas between them. If a spreadsheet saved "
+            "it, `epcaw report` writes it again from the episodes."
+        )
     for number, (row, right) in enumerate(zip_longest(theirs, ours, fillvalue=list[str]()), 1):
         if len(row) != len(right):
             return f"row {number}: it has {len(row)} fields, and should have {len(right)}."

@@ -70,6 +70,16 @@ def test_a_result_verifies_without_its_teams_code_and_is_left_as_it_was(folder, 
     assert before == {file: file.read_bytes() for file in folder.rglob("*.*")}
 
 
+def test_a_table_saved_with_semicolons_is_refused_with_a_remedy_that_works(folder, check, command):
+    scores = folder / "scores.csv"
+    scores.write_text(scores.read_text(encoding="utf-8").replace(",", ";"), encoding="utf-8")
+    done = check(folder)
+    assert done.code == 1
+    assert re.search(r"scores.csv, row 1: .* commas .*`epcaw report`", done.err)
+    assert command("report", folder).code == 0
+    assert check(folder).code == 0
+
+
 def next_digit(found):
     return f"{found[1]}{(int(found[2]) + 1) % 10}"
 
