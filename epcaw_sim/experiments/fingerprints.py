@@ -11,8 +11,6 @@ from pickle import PicklingError
 from types import CodeType, FunctionType
 from typing import Any
 
-import joblib
-
 import epcaw_sim
 from epcaw_sim.errors import InputError
 from epcaw_sim.files.reading import is_file
@@ -103,6 +101,8 @@ def _bytecode(code: CodeType) -> Any:
 
 
 def _state(value: Any) -> str | None:
+    import joblib  # not at the top: it makes a semaphore, which `epcaw list` has no need of
+
     try:
         return joblib.hash(value)
     except (PicklingError, TypeError):
