@@ -26,7 +26,4 @@ class Agent:
 
 
 if __name__ == "__main__":
-    game = epcaw_sim.text_game("witness", seed=1000, log="game.jsonl.gz")
-    for turn in game:
-        Agent().play(turn)
-    print(game.summary())
+    print(epcaw_sim.run("witness", Agent, seed=1000, log="game.jsonl.gz").summary)
