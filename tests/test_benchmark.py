@@ -46,12 +46,13 @@ def test_a_target_is_met_by_more_speed_or_less_time_and_a_close_result_says_so()
     teams = {
         "`plans` control in `vector_env`, 16 robots": {"over_released": near(0.49)},
         "`epcaw`, 16 robots": {"over_released": near(0.7)},
+        "`epcaw`, 80 robots": {"over_released": near(0.4)},
     }
     cold = {"`epcaw run`": {"over_released": near(0.3)}}
     table = speed_targets({"robots_16": worlds, "robots_64": worlds}, teams, cold)
     assert [row[-1] for row in table.rows] == [
         *("Met, but within the noise", "Met", "Not met", "Not met, but within the noise", "Met"),
-        *("Met, but within the noise", "Not met", "Met"),
+        *("Met, but within the noise", "Not met", "Not met", "Met"),
     ]
 
 
