@@ -89,6 +89,16 @@ def test_a_live_picture_equals_the_replayed_one(screen, logged):
         assert live.at(step).pixels == replayed.at(step).pixels
 
 
+def test_no_curve_is_given_to_pygame_with_too_few_points_to_draw_safely(
+    screen, logged, monkeypatch
+):
+    shown, counts = screen(logged(*LOGISTICS)), set()
+    monkeypatch.setattr(pygame.draw, "aalines", lambda *given: counts.add(len(given[-1])))
+    for step in range(3):
+        shown.at(step)
+    assert counts == {3}
+
+
 def test_the_council_panel_has_the_winners_scores_and_their_spread(screen, logged):
     shown = screen(logged(*LOGISTICS))
     event = shown.viewer.panes[0].event_index.votes[5]

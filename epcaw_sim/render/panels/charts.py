@@ -55,6 +55,8 @@ def _draw_errors(canvas: Canvas, scene: Scene, keys: tuple[Marked, ...], room: R
     xs = plot.left + plot.width * steps / scene.header.steps
     for column, (_, mark, colour) in enumerate(keys):
         points = np.stack([xs, plot.bottom - plot.height * values[:, column] / top], 1).tolist()
-        if len(points) > 1:
+        if len(points) > 2:
             pygame.draw.aalines(canvas.surface, colour, False, points)
+        elif len(points) == 2:  # of which aalines would read a third, from stray memory
+            pygame.draw.aaline(canvas.surface, colour, points[0], points[1])
         canvas.icon(mark, points[-1], 7, colour)
