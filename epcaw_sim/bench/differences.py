@@ -16,8 +16,9 @@ from epcaw_sim.files.reading import MEGABYTE, read_text
 
 _RESAVED = 1e-9  # a program that saves a table again may drop its last digits
 _MOST_BYTES = 200 * MEGABYTE
-# A picture depends on the version of the library that drew it. Its points are in a table.
-_PICTURE = re.compile(r'"data:image/[^"]*"')
+# These parts of a page depend on what wrote it, and not on the episodes: its pictures, whose points
+# are in a table, and the footer's words about a version other than the one that played.
+_OF_THE_WRITER = re.compile(r'"data:image/[^"]*"|, and reported by epcaw-sim [\w.+]+\w')
 
 
 def agree(one: Any, other: Any, tolerance: float = ROUNDING) -> bool:
@@ -66,7 +67,7 @@ def _value(field: str) -> float | str:
 
 
 def _in_page(given: str, rebuilt: str) -> str:
-    theirs, ours = (_PICTURE.sub("", text).rstrip().split("\n") for text in (given, rebuilt))
+    theirs, ours = (_OF_THE_WRITER.sub("", text).rstrip().split("\n") for text in (given, rebuilt))
     for number, (line, right) in enumerate(zip_longest(theirs, ours), 1):
         if line != right:
             return f"line {number}: it is not what the episodes give."
