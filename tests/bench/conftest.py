@@ -68,3 +68,8 @@ def bench(miniatures, command, tmp_path, monkeypatch):
         return done
 
     return run
+
+
+@pytest.fixture
+def check(command):
+    return lambda folder: command("bench", "--verify", folder, "--jobs", 1)

@@ -19,14 +19,9 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.fixture
-def check(command, folder):
-    return lambda: command("bench", "--verify", folder, "--jobs", 1)
-
-
-def test_a_result_verifies_under_a_later_version(check, monkeypatch):
+def test_a_result_verifies_under_a_later_version(check, folder, monkeypatch):
     monkeypatch.setattr(report, "__version__", "9.0.0")
-    done = check()
+    done = check(folder)
     assert (done.code, done.err) == (0, "")
     assert "All 15 episodes" in done.out
 
@@ -38,11 +33,11 @@ def test_a_result_verifies_after_another_version_wrote_its_report_again(
         patch.setattr(report, "__version__", "9.1.0rc1")
         assert command("report", folder).code == 0
     assert "reported by epcaw-sim 9.1.0rc1." in (folder / "report.html").read_text(encoding="utf-8")
-    assert check().code == 0
+    assert check(folder).code == 0
 
 
 def test_the_version_that_played_a_result_is_still_checked(check, folder):
     page = folder / "report.html"
     page.write_bytes(page.read_bytes().replace(b"by epcaw-sim 0.2.0", b"by epcaw-sim 0.2.1"))
-    done = check()
+    done = check(folder)
     assert done.code == 1 and "report.html, line" in done.err

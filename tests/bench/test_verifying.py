@@ -31,11 +31,6 @@ def folder(original, tmp_path):
     return shutil.copytree(original, tmp_path / "sent")
 
 
-@pytest.fixture
-def check(command):
-    return lambda folder: command("bench", "--verify", folder, "--jobs", 1)
-
-
 def edit(file, pattern, replacement):
     text = file.read_text(encoding="utf-8")
     changed = re.sub(pattern, replacement, text, count=1)
