@@ -18,7 +18,9 @@ _RESAVED = 1e-9  # a program that saves a table again may drop its last digits
 _MOST_BYTES = 200 * MEGABYTE
 # These parts of a page depend on what wrote it, and not on the episodes: its pictures, whose points
 # are in a table, and the footer's words about a version other than the one that played.
-_OF_THE_WRITER = re.compile(r'"data:image/[^"]*"|, and reported by epcaw-sim [\w.+]+\w')
+_OF_THE_WRITER = re.compile(
+    r'"data:image/[^"]*"|, and reported by epcaw-sim [\w.+]+(?=\. Every episode is in )'
+)
 
 
 def agree(one: Any, other: Any, tolerance: float = ROUNDING) -> bool:

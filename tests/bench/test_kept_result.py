@@ -41,3 +41,10 @@ def test_the_version_that_played_a_result_is_still_checked(check, folder):
     page.write_bytes(page.read_bytes().replace(b"by epcaw-sim 0.2.0", b"by epcaw-sim 0.2.1"))
     done = check(folder)
     assert done.code == 1 and "report.html, line" in done.err
+
+
+def test_only_the_footer_may_name_another_version(check, folder):
+    page = folder / "report.html"
+    page.write_bytes(page.read_bytes().replace(b"</td>", b", and reported by epcaw-sim 9.9</td>"))
+    done = check(folder)
+    assert done.code == 1 and "report.html, line" in done.err
