@@ -20,6 +20,7 @@ def folder(tmp_path):
 
 
 def test_a_result_verifies_under_a_later_version(check, folder, monkeypatch):
+    assert check(folder).code == 0  # a first run may compile, and says so on standard error
     monkeypatch.setattr(report, "__version__", "9.0.0")
     done = check(folder)
     assert (done.code, done.err) == (0, "")
