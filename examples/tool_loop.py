@@ -15,7 +15,7 @@ class Agent:
     def play(self, turn: epcaw_sim.Turn) -> None:
         messages = [{"role": "user", "content": turn.text}]
         while not turn.done:
-            reply = create(model=model, messages=messages, tools=turn.tools)
+            reply = create(model=model, messages=messages, tools=turn.tools, max_tokens=400)
             messages.append(said := reply.choices[0].message)
             turn.note(said.content, reply.usage.prompt_tokens, reply.usage.completion_tokens)
             if not said.tool_calls:

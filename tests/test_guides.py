@@ -110,6 +110,7 @@ def test_a_language_agent_ends_with_a_score_for_its_model(follow, request, comma
     mock = request.getfixturevalue("server")
     mock.models, mock.first = ["my-model"], calling_a_tool
     follow("language-agent.md")
+    assert all(asked.body.get("max_tokens") for asked in mock.requests)
     scores = {row["task"]: row for row in rows_of("bench/scores.csv") if row["team"] == "Agent"}
     assert float(scores["overall"]["score"]) < 0
     (answers,) = Path("bench/logs").glob("exam-*")
