@@ -73,9 +73,7 @@ def test_the_budget_holds_in_the_exam(sit):
     assert len(asked()) == 3
 
 
-def test_a_models_result_verifies_without_the_model_until_an_answer_is_edited(
-    sit, command, request
-):
+def test_a_models_result_verifies_without_the_model_until_an_answer_is_edited(sit, check, request):
     mock = request.getfixturevalue("server")
     estimate = sit("llm-solo", *mock.words, "--estimate")
     assert "The exam of llm-solo: " in estimate.out and not mock.contacts
@@ -83,9 +81,9 @@ def test_a_models_result_verifies_without_the_model_until_an_answer_is_edited(
     assert done.scores["llm-solo", "exam"][0] == pytest.approx(UNIFORM)
     assert re.search(r"→ llm-solo +\| each robot's text view, by scripted .*\d \|", done.out)
     mock.stop()
-    assert command("bench", "--verify", done.folder, "--jobs", 1).code == 0
+    assert check(done.folder).code == 0
     (file,) = done.folder.glob("logs/exam-*")
     first, *rest = map(json.loads, file.read_text().splitlines())
     lines = [first | {"probabilities": QUICK[0]["answer"]}, *rest]
     file.write_text("".join(json.dumps(line) + "\n" for line in lines))
-    assert "scores.csv, row" in command("bench", "--verify", done.folder, "--jobs", 1).err
+    assert "scores.csv, row" in check(done.folder).err
